@@ -16,11 +16,11 @@ from typing import Any, NamedTuple
 
 from benchmarks import recall_stack as stack
 from benchmarks.fleet.stage import fresh_mongod, isolate, model_server
-from thinkmate_core.domain.backup import SavedTurn
-from thinkmate_core.domain.items import Fact
+from thinkmate_core.domain.memory.items import Fact
+from thinkmate_core.domain.privacy.backup import SavedTurn
+from thinkmate_core.domain.text.words import stems
 from thinkmate_core.domain.values import one_line
-from thinkmate_core.domain.words import stems
-from thinkmate_core.flows.recall import recall
+from thinkmate_core.flows.recall.recall import recall
 from thinkmate_core.runtime import Worker
 
 BUDGETS = (2000, 4000, 10_000)

@@ -18,9 +18,9 @@ from pymongo import monitoring
 
 from benchmarks import recall_stack as stack
 from benchmarks.fleet.stage import fresh_mongod, isolate, model_server
-from thinkmate_core.domain.backup import SavedTurn
-from thinkmate_core.domain.items import Fact
-from thinkmate_core.flows.recall import recall
+from thinkmate_core.domain.memory.items import Fact
+from thinkmate_core.domain.privacy.backup import SavedTurn
+from thinkmate_core.flows.recall.recall import recall
 
 SIZES = (5000, 50_000)
 USER_ID, QUESTIONS, VOCABULARY = 1, 200, 20_000

@@ -5,15 +5,15 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 from thinkmate_core.config import parse_settings
-from thinkmate_core.domain.backup import Backup, SavedTurn
-from thinkmate_core.domain.items import Fact
-from thinkmate_core.domain.profile import Profile
-from thinkmate_core.domain.tidying import shed
+from thinkmate_core.domain.memory.items import Fact
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.memory.tidying import shed
+from thinkmate_core.domain.privacy.backup import Backup, SavedTurn
 from thinkmate_core.domain.values import FORMAT_VERSION
-from thinkmate_core.flows.embed import embed_archive
-from thinkmate_core.flows.restore import restore
+from thinkmate_core.flows.memory.embedding import embed_archive
+from thinkmate_core.flows.operating.setup import prepare_database
+from thinkmate_core.flows.privacy.restore import restore
 from thinkmate_core.flows.services import Services
-from thinkmate_core.flows.setup import prepare_database
 from thinkmate_core.runtime import Worker
 
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"

@@ -16,7 +16,7 @@ from tests.support.model import FakeModel
 from tests.support.telegram import FakeTelegram
 from thinkmate_core.bot import telegram as _slow_to_import  # noqa: F401 - not inside a deadline.
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.flows.setup import prepare_database
+from thinkmate_core.flows.operating.setup import prepare_database
 from thinkmate_ops.embedded.mongod import running_mongod
 from thinkmate_ops.embedded.sqs import running_sqs
 from thinkmate_ops.loopback import LOOPBACK

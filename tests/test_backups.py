@@ -9,12 +9,12 @@ import pytest
 from tests.support.bot import DAY
 from tests.support.legacy import BACKUP, BOOK_CLUB, MIRA, TOBIN, load_documents
 from tests.support.updates import GROUP, ILKA
-from thinkmate_core.domain.backup import MAX_BACKUP_BYTES, read_backup
+from thinkmate_core.domain.privacy.backup import MAX_BACKUP_BYTES, read_backup
 from thinkmate_core.errors import BadBackup
-from thinkmate_core.flows import setup
-from thinkmate_core.flows.export import export
-from thinkmate_core.flows.reset import erase_person
-from thinkmate_core.flows.restore import restore
+from thinkmate_core.flows.operating import setup
+from thinkmate_core.flows.privacy.export import export
+from thinkmate_core.flows.privacy.reset import erase_person
+from thinkmate_core.flows.privacy.restore import restore
 from thinkmate_core.flows.services import Deadline
 
 DATE = re.compile(r'"(\d{4}-\d\d-\d\d \d\d:[^"]+)"')

@@ -5,7 +5,7 @@ import pytest
 from tests.support.telegram import refusal
 from tests.support.updates import ILKA, TOMAS
 from thinkmate_core.domain.commands import COMMANDS
-from thinkmate_core.flows.setup import connect_telegram
+from thinkmate_core.flows.operating.setup import connect_telegram
 
 
 def test_every_command_answers_in_the_http_step_with_no_model_and_stores_no_entry(bot):

@@ -14,7 +14,7 @@ from tests.support.model import DOWN, completion
 from tests.support.server import Http
 from tests.support.updates import ILKA, TOMAS
 from thinkmate_core.domain.jobs import Job
-from thinkmate_core.flows.health import health
+from thinkmate_core.flows.operating.health import health
 from thinkmate_functions import maintenance
 from thinkmate_ops.events import Context, sqs_event
 

@@ -8,7 +8,7 @@ from tests.support.bot import DAY, HOUR
 from tests.support.telegram import refusal
 from tests.support.updates import GROUP, ILKA, TOMAS
 from thinkmate_core.domain.jobs import Job
-from thinkmate_core.flows.reset import erase_person
+from thinkmate_core.flows.privacy.reset import erase_person
 
 LAWYER = "Is seeing a lawyer about the flat"
 

@@ -7,7 +7,7 @@ from tests.support.model import DOWN
 from tests.support.telegram import BOT, refusal
 from tests.support.updates import GROUP, ILKA, TOMAS, chat, user
 from thinkmate_core.domain.jobs import Job
-from thinkmate_core.flows.setup import connect_telegram
+from thinkmate_core.flows.operating.setup import connect_telegram
 
 OLD = -4001
 ANONYMOUS = {

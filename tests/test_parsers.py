@@ -14,11 +14,11 @@ from tests.support.telegram import TOKEN
 from tests.support.updates import chat, user
 from thinkmate_core.bot.reading import read_update
 from thinkmate_core.config import parse_settings
-from thinkmate_core.domain.backup import read_backup
-from thinkmate_core.domain.markup import REACTIONS, to_parts
-from thinkmate_core.domain.reminders import Reminder, ReminderRequest, make_reminder
-from thinkmate_core.domain.updates import Command, Said
-from thinkmate_core.domain.zones import parse_zone, zone_of
+from thinkmate_core.domain.messages.updates import Command, Said
+from thinkmate_core.domain.privacy.backup import read_backup
+from thinkmate_core.domain.reminders.reminder import Reminder, ReminderRequest, make_reminder
+from thinkmate_core.domain.text.markup import REACTIONS, to_parts
+from thinkmate_core.domain.text.zones import parse_zone, zone_of
 from thinkmate_core.errors import BadAnswer, BadBackup
 from thinkmate_core.llm.outputs import Consolidation, DirectReply, Extraction, GroupExtraction
 from thinkmate_core.llm.parsing import parse

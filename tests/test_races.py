@@ -14,9 +14,10 @@ from tests.support.telegram import refusal
 from tests.support.updates import GROUP, ILKA, TOMAS
 from thinkmate_core import runtime
 from thinkmate_core.domain.jobs import Job
-from thinkmate_core.flows import answer
-from thinkmate_core.flows.setup import connect_telegram
-from thinkmate_core.store import groups, profiles, records
+from thinkmate_core.flows.operating.setup import connect_telegram
+from thinkmate_core.flows.replying import reply as answer
+from thinkmate_core.store import groups, profiles
+from thinkmate_core.store import reports as records
 
 REPLY, EXTRACT = Job(kind="reply", id=ILKA), Job(kind="extract", id=ILKA)
 COMPRESS, CONSOLIDATE = Job(kind="compress", id=ILKA), Job(kind="consolidate", id=ILKA)

@@ -9,8 +9,8 @@ from tests.support.bot import DAY, HOUR
 from tests.support.updates import GROUP, ILKA, TOMAS
 from thinkmate_core.domain.jobs import Job
 from thinkmate_core.errors import BadBackup
-from thinkmate_core.flows.export import export
-from thinkmate_core.flows.restore import restore
+from thinkmate_core.flows.privacy.export import export
+from thinkmate_core.flows.privacy.restore import restore
 
 
 @pytest.fixture(autouse=True)

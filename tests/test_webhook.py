@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.bot import DAY
 from tests.support.updates import ILKA, TOMAS
-from thinkmate_core.flows.setup import connect_telegram
+from thinkmate_core.flows.operating.setup import connect_telegram
 
 
 def test_a_message_is_stored_and_queued_before_any_model_call(bot):

@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.support.telegram import TOKEN
 from thinkmate_core.config import parse_settings
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.flows.setup import prepare_database
+from thinkmate_core.flows.operating.setup import prepare_database
 from thinkmate_core.runtime import Worker
 from thinkmate_ops.embedded.mongod import running_mongod
 from thinkmate_ops.stack.functions import keep_off_aws

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from benchmarks.fleet.pool import Invocation
-from thinkmate_core.domain.texts import CATALOGUE
+from thinkmate_core.domain.text.catalogue import CATALOGUE
 
 LEASE_SECS = 3
 

@@ -1,8 +1,8 @@
 """Safeguards that a run can take out of its workers, to show that the checker notices."""
 
-from thinkmate_core.domain.chat import Chat, Lease
+from thinkmate_core.domain.chat.chat import Chat, Lease
 from thinkmate_core.domain.values import LONG_AGO
-from thinkmate_core.flows import lease
+from thinkmate_core.flows.chat import lease
 from thinkmate_core.store import profiles
 
 

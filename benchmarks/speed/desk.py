@@ -15,10 +15,10 @@ from benchmarks.recall_stack import import_person
 from tests.support.bot import Bot
 from tests.support.model import FakeModel
 from tests.support.telegram import FakeTelegram
-from thinkmate_core.domain.backup import SavedTurn
-from thinkmate_core.domain.items import Fact
 from thinkmate_core.domain.jobs import Job
-from thinkmate_core.flows.setup import connect_telegram, prepare_database
+from thinkmate_core.domain.memory.items import Fact
+from thinkmate_core.domain.privacy.backup import SavedTurn
+from thinkmate_core.flows.operating.setup import connect_telegram, prepare_database
 
 TOPICS = "tea chess sailing bees jazz pottery Lisbon hiking sourdough astronomy".split()  # noqa: SIM905
 FACTS = [

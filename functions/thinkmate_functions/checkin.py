@@ -5,7 +5,7 @@ from typing import Any
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from thinkmate_core import runtime
-from thinkmate_core.flows.checkin import scan
+from thinkmate_core.flows.checkins.scan import scan
 
 
 def handler(event: dict[str, Any], context: LambdaContext) -> object:

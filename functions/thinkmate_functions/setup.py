@@ -13,9 +13,9 @@ from pymongo.errors import ExecutionTimeout, NetworkTimeout
 from thinkmate_core.config import load_settings, misspelt_extra_settings
 from thinkmate_core.domain.jobs import Job
 from thinkmate_core.errors import ThinkMateError
-from thinkmate_core.flows import checks, setup
 from thinkmate_core.flows.identity import identity
 from thinkmate_core.flows.jobs import report
+from thinkmate_core.flows.operating import checks, setup
 from thinkmate_core.flows.services import Deadline, Services
 from thinkmate_core.runtime import Worker
 from thinkmate_core.telemetry import Tally, correlate

@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import click
 
 from thinkmate_core.config import load_settings
-from thinkmate_core.flows import setup
+from thinkmate_core.flows.operating import setup
 from thinkmate_core.flows.services import Services
 from thinkmate_core.runtime import Worker
 

@@ -10,11 +10,11 @@ import click
 from pymongo.errors import PyMongoError
 
 from thinkmate_core.bot.telegram import BotApi
+from thinkmate_core.domain.messages.updates import Identity
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.domain.updates import Identity
 from thinkmate_core.errors import TelegramError, ThinkMateError
-from thinkmate_core.flows import checks, setup
-from thinkmate_core.flows.health import Health, health
+from thinkmate_core.flows.operating import checks, setup
+from thinkmate_core.flows.operating.health import Health, health
 from thinkmate_core.flows.services import Webhook
 from thinkmate_core.runtime import Worker
 from thinkmate_core.store import schema

@@ -3,11 +3,11 @@
 from datetime import UTC, datetime, timedelta
 
 from tests.support.updates import ILKA
-from thinkmate_core.domain.backup import Backup, SavedTurn
-from thinkmate_core.domain.items import Fact, Retired
-from thinkmate_core.domain.profile import Profile
-from thinkmate_core.flows.recall import recall
-from thinkmate_core.flows.restore import restore
+from thinkmate_core.domain.memory.items import Fact, Retired
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.privacy.backup import Backup, SavedTurn
+from thinkmate_core.flows.privacy.restore import restore
+from thinkmate_core.flows.recall.recall import recall
 
 FIRST_DAY = datetime(2025, 3, 1, 22, tzinfo=UTC)
 

@@ -9,10 +9,10 @@ from tests.recall.archives import fact, found, had_said, in_prompt, retired, sma
 from tests.support.model import DOWN
 from tests.support.server import Http
 from tests.support.updates import GROUP, ILKA
-from thinkmate_core.domain import vectors
+from thinkmate_core.domain.recall import vectors
 from thinkmate_core.errors import ModelError
-from thinkmate_core.flows.embed import embed_archive
-from thinkmate_core.flows.setup import backfill
+from thinkmate_core.flows.memory.embedding import embed_archive
+from thinkmate_core.flows.operating.setup import backfill
 from thinkmate_core.runtime import run
 
 DOG = "We adopted a beagle"

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thinkmate_core.domain.question import MAX_TERMS, read_question
-from thinkmate_core.domain.words import index_terms, search_terms, stems
+from thinkmate_core.domain.recall.question import MAX_TERMS, read_question
+from thinkmate_core.domain.text.words import index_terms, search_terms, stems
 
 MAY = datetime(2025, 5, 9, tzinfo=UTC)
 

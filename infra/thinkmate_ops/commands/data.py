@@ -4,8 +4,8 @@ from typing import BinaryIO
 
 import click
 
-from thinkmate_core.domain.backup import MAX_BACKUP_BYTES
-from thinkmate_core.flows import export, reset, restore
+from thinkmate_core.domain.privacy.backup import MAX_BACKUP_BYTES
+from thinkmate_core.flows.privacy import export, reset, restore
 from thinkmate_ops.console import open_console
 from thinkmate_ops.embedded.defaults import default_database
 from thinkmate_ops.errors import CannotRun

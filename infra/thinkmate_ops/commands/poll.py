@@ -16,8 +16,8 @@ from thinkmate_core.bot.wire import ALLOWED_UPDATES
 from thinkmate_core.config import load_settings
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.errors import BadSettings, TryLater
-from thinkmate_core.flows import setup
 from thinkmate_core.flows.identity import identity
+from thinkmate_core.flows.operating import setup
 from thinkmate_core.telemetry import logger
 from thinkmate_ops.errors import CannotRun
 from thinkmate_ops.stack.functions import keep_off_aws

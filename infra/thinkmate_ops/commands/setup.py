@@ -2,7 +2,7 @@
 
 import click
 
-from thinkmate_core.flows import setup as flow
+from thinkmate_core.flows.operating import setup as flow
 from thinkmate_ops.console import open_console
 from thinkmate_ops.embedded.defaults import default_database
 

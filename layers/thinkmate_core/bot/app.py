@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from thinkmate_core.bot.reading import read_update
-from thinkmate_core.flows.receive import receive
+from thinkmate_core.flows.inbound.receive import receive
 from thinkmate_core.flows.services import Deadline, Services
 from thinkmate_core.telemetry import logger
 

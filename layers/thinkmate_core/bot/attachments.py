@@ -1,7 +1,7 @@
 """What a message holds besides words, as a short note that the model can answer honestly."""
 
 from thinkmate_core.bot import wire
-from thinkmate_core.domain.entries import Media
+from thinkmate_core.domain.messages.entries import Media
 from thinkmate_core.domain.values import clip, one_line
 
 NOTE_CHARS = 400

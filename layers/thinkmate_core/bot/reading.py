@@ -5,10 +5,8 @@ from datetime import UTC, datetime
 
 from thinkmate_core.bot import wire
 from thinkmate_core.bot.attachments import media_of, note_for
-from thinkmate_core.domain.entries import Entry, Quote, mark_of
-from thinkmate_core.domain.nesting import read_json
-from thinkmate_core.domain.settings import Settings
-from thinkmate_core.domain.updates import (
+from thinkmate_core.domain.messages.entries import Entry, Quote, mark_of
+from thinkmate_core.domain.messages.updates import (
     PLACEHOLDER_IDS,
     Command,
     Edited,
@@ -18,6 +16,8 @@ from thinkmate_core.domain.updates import (
     Update,
     stamp,
 )
+from thinkmate_core.domain.nesting import read_json
+from thinkmate_core.domain.settings import Settings
 from thinkmate_core.domain.values import clip
 from thinkmate_core.errors import TooDeep
 from thinkmate_core.telemetry import logger

@@ -11,9 +11,9 @@ from aiogram.client.telegram import TelegramAPIServer
 
 from thinkmate_core.bot.wire import ALLOWED_UPDATES
 from thinkmate_core.domain.commands import menu
-from thinkmate_core.domain.markup import Part
+from thinkmate_core.domain.messages.updates import Identity
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.domain.updates import Identity
+from thinkmate_core.domain.text.markup import Part
 from thinkmate_core.errors import (
     BadSettings,
     ChatMoved,

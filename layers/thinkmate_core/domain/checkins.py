@@ -2,11 +2,11 @@
 
 from datetime import UTC, date, datetime, time, timedelta
 
-from thinkmate_core.domain.items import Event, checked_date
-from thinkmate_core.domain.profile import Profile
+from thinkmate_core.domain.memory.items import Event, checked_date
+from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.settings import Settings
+from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.domain.values import LONG_AGO, after
-from thinkmate_core.domain.zones import zone_of
 
 FOLLOW_UP_HOUR = 9
 FOLLOW_UP_WINDOW = timedelta(days=4)

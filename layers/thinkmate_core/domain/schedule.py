@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from thinkmate_core.domain import buffer, checkins
-from thinkmate_core.domain.chat import Chat
-from thinkmate_core.domain.memory_text import overflow
-from thinkmate_core.domain.profile import Profile
+from thinkmate_core.domain import checkins
+from thinkmate_core.domain.chat import buffer
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.memory.outline import overflow
+from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.domain.values import LONG_AGO, Retry, after
 

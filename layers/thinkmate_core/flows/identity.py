@@ -1,6 +1,6 @@
 """Who the bot is on Telegram. Set-up stores it, so that no update has to ask."""
 
-from thinkmate_core.domain.updates import Identity
+from thinkmate_core.domain.messages.updates import Identity
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import schema
 

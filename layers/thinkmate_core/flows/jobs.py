@@ -8,9 +8,13 @@ from contextlib import suppress
 from pymongo.errors import PyMongoError
 
 from thinkmate_core.domain.jobs import Job, JobKind
-from thinkmate_core.flows import checkin, extract, reply, setup, upkeep
+from thinkmate_core.flows.checkins import scan as checkin
+from thinkmate_core.flows.memory import extraction as extract
+from thinkmate_core.flows.memory import tidying as upkeep
+from thinkmate_core.flows.operating import setup
+from thinkmate_core.flows.replying import serve as reply
 from thinkmate_core.flows.services import Services
-from thinkmate_core.store import records
+from thinkmate_core.store import reports as records
 from thinkmate_core.store.db import within
 from thinkmate_core.telemetry import correlate, logger
 

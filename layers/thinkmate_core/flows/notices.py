@@ -1,10 +1,10 @@
 """Fixed messages that the bot owes a chat."""
 
-from thinkmate_core.domain.chat import Chat
-from thinkmate_core.domain.outgoing import Outgoing
-from thinkmate_core.domain.pacing import Batch
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.messages.outgoing import Outgoing
+from thinkmate_core.domain.replying.pacing import Batch
 from thinkmate_core.flows.services import Services
-from thinkmate_core.store.held import new_token
+from thinkmate_core.store.versioned import new_token
 
 
 def tell(services: Services, chat: Chat, text: str, topic_id: int | None = None) -> Outgoing:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from thinkmate_core.domain import texts
 from thinkmate_core.domain.jobs import Job
-from thinkmate_core.domain.markup import Part
-from thinkmate_core.domain.outgoing import Button
+from thinkmate_core.domain.messages.outgoing import Button
+from thinkmate_core.domain.messages.updates import Identity
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.domain.updates import Identity
+from thinkmate_core.domain.text import catalogue as texts
+from thinkmate_core.domain.text.markup import Part
 from thinkmate_core.store.db import Database, Store
 from thinkmate_core.telemetry import Tally
 

@@ -1,13 +1,16 @@
 """Once a minute: find what is overdue. With this, losing a whole queue loses nothing."""
 
 from thinkmate_core.domain.jobs import Job
-from thinkmate_core.domain.markup import Part
+from thinkmate_core.domain.text.markup import Part
 from thinkmate_core.domain.values import after
 from thinkmate_core.errors import TelegramError, TryLater
-from thinkmate_core.flows import checkin, erase, health, setup
+from thinkmate_core.flows.checkins import scan as checkin
+from thinkmate_core.flows.operating import health, setup
+from thinkmate_core.flows.privacy import erasing as erase
 from thinkmate_core.flows.services import Services
 from thinkmate_core.flows.wake import wake
-from thinkmate_core.store import due, records
+from thinkmate_core.store import due
+from thinkmate_core.store import reports as records
 from thinkmate_core.telemetry import logger
 
 MOST_OF_A_KIND = 500

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from thinkmate_core.domain.chat import Chat
+from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.jobs import MAX_HOPS, Job
-from thinkmate_core.domain.profile import Profile
+from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.flows.services import Services
 
 

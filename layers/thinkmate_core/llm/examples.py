@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import cycle
 
-from thinkmate_core.domain.entries import Turn
-from thinkmate_core.domain.learning import Proposal, words_shared
-from thinkmate_core.domain.words import stems
+from thinkmate_core.domain.memory.extraction import Proposal, words_shared
+from thinkmate_core.domain.messages.entries import Turn
+from thinkmate_core.domain.text.words import stems
 from thinkmate_core.errors import BadAnswer
 from thinkmate_core.llm.prompting import prompt_file
 from thinkmate_core.llm.request import Message, Purpose

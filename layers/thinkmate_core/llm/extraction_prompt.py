@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import get_args
 
-from thinkmate_core.domain.entries import Turn
-from thinkmate_core.domain.items import PRIVATE, Event, Item, Kind, scope_of
-from thinkmate_core.domain.memory_text import compile_items
-from thinkmate_core.domain.profile import Profile
+from thinkmate_core.domain.memory.items import PRIVATE, Event, Item, Kind, scope_of
+from thinkmate_core.domain.memory.outline import compile_items
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.messages.entries import Turn
+from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.domain.values import clip
-from thinkmate_core.domain.zones import zone_of
 from thinkmate_core.llm.examples import refuse_copies, worked_examples
 from thinkmate_core.llm.outputs import Extraction, GroupExtraction
 from thinkmate_core.llm.prompting import UNBOUNDED, newest_within, task

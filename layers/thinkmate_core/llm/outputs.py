@@ -14,10 +14,17 @@ from pydantic import (
     model_validator,
 )
 
-from thinkmate_core.domain.items import MAX_ITEM_CHARS, Belief, Event, Fact, Mood, checked_date
-from thinkmate_core.domain.learning import Edit, Proposal, Traits
-from thinkmate_core.domain.reminders import ReminderRequest
-from thinkmate_core.domain.tidying import Merge, Tidying
+from thinkmate_core.domain.memory.extraction import Edit, Proposal, Traits
+from thinkmate_core.domain.memory.items import (
+    MAX_ITEM_CHARS,
+    Belief,
+    Event,
+    Fact,
+    Mood,
+    checked_date,
+)
+from thinkmate_core.domain.memory.tidying import Merge, Tidying
+from thinkmate_core.domain.reminders.reminder import ReminderRequest
 from thinkmate_core.domain.values import Text, clip, one_line
 
 MAX_SUMMARY_CHARS = 1200

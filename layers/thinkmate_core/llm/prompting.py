@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
-from thinkmate_core.domain.items import Item
+from thinkmate_core.domain.memory.items import Item
 from thinkmate_core.llm.request import Message
 
 UNBOUNDED = 2**31

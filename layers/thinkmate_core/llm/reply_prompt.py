@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from thinkmate_core.domain.chat import Chat
-from thinkmate_core.domain.entries import Entry
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.messages.entries import Entry
 from thinkmate_core.domain.settings import Settings
+from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.domain.values import clip, one_line
-from thinkmate_core.domain.zones import zone_of
 from thinkmate_core.llm.prompting import as_data, instructions
 from thinkmate_core.llm.request import Message
 

@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from pymongo import UpdateOne
 from pymongo.errors import BulkWriteError
 
-from thinkmate_core.domain.entries import Entry, Turn
-from thinkmate_core.domain.items import Item, union
+from thinkmate_core.domain.memory.items import Item, union
+from thinkmate_core.domain.messages.entries import Entry, Turn
+from thinkmate_core.domain.recall.vectors import Packed
+from thinkmate_core.domain.text.words import index_terms, stems
 from thinkmate_core.domain.values import FORMAT_VERSION, normalised
-from thinkmate_core.domain.vectors import Packed
-from thinkmate_core.domain.words import index_terms, stems
 from thinkmate_core.store.db import Database, Document, Store, duplicates_in
 
 Facts = Mapping[str, list[str]]

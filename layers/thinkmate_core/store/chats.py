@@ -6,12 +6,12 @@ from datetime import datetime
 from pymongo import ReturnDocument
 from pymongo.errors import DuplicateKeyError
 
-from thinkmate_core.domain.chat import Chat, Lease, LeaseName
-from thinkmate_core.domain.routing import Standing
+from thinkmate_core.domain.chat.chat import Chat, Lease, LeaseName
+from thinkmate_core.domain.inbound.routing import Standing
 from thinkmate_core.domain.schedule import schedule_chat
 from thinkmate_core.domain.values import FORMAT_VERSION
 from thinkmate_core.store.db import Database, Document, Store
-from thinkmate_core.store.held import Held, new_token
+from thinkmate_core.store.versioned import Held, new_token
 
 
 def hold(store: Store, chat_id: int, document: Document | None) -> Held[Chat]:

@@ -6,11 +6,11 @@ from uuid import uuid4
 
 from pymongo import ReturnDocument
 
-from thinkmate_core.domain.profile import Profile
+from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.schedule import schedule_profile
 from thinkmate_core.domain.values import FORMAT_VERSION, LONG_AGO, after
 from thinkmate_core.store.db import Document, Store
-from thinkmate_core.store.held import Held, new_token
+from thinkmate_core.store.versioned import Held, new_token
 
 AUTHORS = ("facts.authors", "beliefs.authors", "events.authors", "retiring.item.authors")
 

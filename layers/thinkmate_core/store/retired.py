@@ -5,10 +5,10 @@ from datetime import datetime
 
 from pymongo import ReplaceOne
 
-from thinkmate_core.domain.items import Retired
-from thinkmate_core.domain.memory_text import describe
+from thinkmate_core.domain.memory.items import Retired
+from thinkmate_core.domain.memory.outline import describe
+from thinkmate_core.domain.text.words import index_terms
 from thinkmate_core.domain.values import FORMAT_VERSION
-from thinkmate_core.domain.words import index_terms
 from thinkmate_core.store.db import Database, Document
 
 AUTHORS = "item.authors"

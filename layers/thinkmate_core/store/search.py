@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from pymongo import ASCENDING, DESCENDING, IndexModel
 
-from thinkmate_core.domain.items import scope_of
-from thinkmate_core.domain.ranking import Note, Postings, Row, Turn
+from thinkmate_core.domain.memory.items import scope_of
+from thinkmate_core.domain.recall.ranking import Note, Postings, Row, Turn
 from thinkmate_core.store.db import Database, Document
 
 TURNS, ITEMS = "archived_turns", "archived_items"

@@ -3,15 +3,15 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
-from thinkmate_core.domain.chat import Chat, Question
+from thinkmate_core.domain.chat.chat import Chat, Question
 from thinkmate_core.domain.commands import command_names
-from thinkmate_core.domain.outgoing import Button, button
-from thinkmate_core.domain.profile import Profile
-from thinkmate_core.domain.updates import Command
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.messages.outgoing import Button, button
+from thinkmate_core.domain.messages.updates import Command
 from thinkmate_core.domain.values import after, digest, normalised
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import profiles
-from thinkmate_core.store.held import Held
+from thinkmate_core.store.versioned import Held
 
 QUESTION_SECS = 900
 _ON, _OFF = ("on", "yes", "true", "enable", "1"), ("off", "no", "false", "disable", "0")

@@ -1,12 +1,12 @@
 """/export and /reset."""
 
-from thinkmate_core.domain.backup import Backup
-from thinkmate_core.domain.chat import Question
+from thinkmate_core.domain.chat.chat import Question
+from thinkmate_core.domain.privacy.backup import Backup
 from thinkmate_core.errors import TelegramError, TryLater
 from thinkmate_core.flows.commands.call import Answer, Call
-from thinkmate_core.flows.erase import resume
-from thinkmate_core.flows.export import gather
-from thinkmate_core.flows.reset import reset
+from thinkmate_core.flows.privacy.erasing import resume
+from thinkmate_core.flows.privacy.export import gather
+from thinkmate_core.flows.privacy.reset import reset
 
 UPLOAD_TRIES, LONGEST_WAIT_SECS = 3, 3
 

@@ -1,14 +1,14 @@
 """/forget, by number, by button and by words."""
 
-from thinkmate_core.domain.chat import Question
-from thinkmate_core.domain.memory_text import describe
+from thinkmate_core.domain.chat.chat import Question
+from thinkmate_core.domain.memory.outline import describe
+from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.domain.values import clip, one_line
-from thinkmate_core.domain.zones import zone_of
-from thinkmate_core.flows import find
 from thinkmate_core.flows.commands.call import Answer, Call
 from thinkmate_core.flows.commands.profile import listed_id, number_in, pressed_item
-from thinkmate_core.flows.erase import resume
-from thinkmate_core.flows.forget import forget
+from thinkmate_core.flows.privacy.erasing import resume
+from thinkmate_core.flows.privacy.forgetting import forget
+from thinkmate_core.flows.recall import mentions as find
 
 MATCHES_SHOWN, MATCH_CHARS = 15, 120
 

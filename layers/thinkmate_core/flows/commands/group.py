@@ -1,12 +1,12 @@
 """The commands of a group: a member's own mode, and what its admins control."""
 
-from thinkmate_core.domain.chat import Chat
-from thinkmate_core.domain.memory_text import compile_memory
-from thinkmate_core.domain.routing import Mode
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.inbound.routing import Mode
+from thinkmate_core.domain.memory.outline import compile_memory
 from thinkmate_core.errors import Refused
 from thinkmate_core.flows.commands.call import Answer, Call
-from thinkmate_core.flows.erase import resume
-from thinkmate_core.flows.reset import clear_group
+from thinkmate_core.flows.privacy.erasing import resume
+from thinkmate_core.flows.privacy.reset import clear_group
 from thinkmate_core.store import groups, profiles
 
 MODES = {"quiet": "quiet", "chatty": "chatty", "normal": "auto", "auto": "auto"}

@@ -1,9 +1,9 @@
 """/start, /help, /onboard and /privacy."""
 
-from thinkmate_core.domain.chat import Chat
+from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.commands import Place, menu
-from thinkmate_core.domain.entries import Entry
-from thinkmate_core.domain.outgoing import Button
+from thinkmate_core.domain.messages.entries import Entry
+from thinkmate_core.domain.messages.outgoing import Button
 from thinkmate_core.flows.commands.call import Answer, Call
 
 PAGES = ("memory", "privacy", "groups", "checkins", "commands")

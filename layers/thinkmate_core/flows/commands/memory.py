@@ -1,18 +1,18 @@
 """/remember, /recall, /undo and /new."""
 
-from thinkmate_core.domain import tidying
-from thinkmate_core.domain.chat import Chat
-from thinkmate_core.domain.entries import Turn
-from thinkmate_core.domain.erasure import mentions
-from thinkmate_core.domain.items import MAX_ITEM_CHARS, PRIVATE, Fact, same
-from thinkmate_core.domain.memory_text import describe
-from thinkmate_core.domain.profile import Profile
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.memory import tidying
+from thinkmate_core.domain.memory.items import MAX_ITEM_CHARS, PRIVATE, Fact, same
+from thinkmate_core.domain.memory.outline import describe
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.messages.entries import Turn
+from thinkmate_core.domain.privacy.erasure import mentions
+from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.domain.values import clip, one_line
-from thinkmate_core.domain.zones import zone_of
-from thinkmate_core.flows import find
 from thinkmate_core.flows.commands.call import Answer, Call
-from thinkmate_core.flows.recall import recall
-from thinkmate_core.flows.retire import archive_retired
+from thinkmate_core.flows.memory.retiring import archive_retired
+from thinkmate_core.flows.recall import mentions as find
+from thinkmate_core.flows.recall.recall import recall
 from thinkmate_core.store import chats, retired
 
 MATCHES_SHOWN = 15

@@ -2,10 +2,11 @@
 
 import re
 
-from thinkmate_core.domain.chat import Chat
+from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.flows.commands.call import Answer, Call
-from thinkmate_core.flows.health import health
-from thinkmate_core.store import chats, groups, records
+from thinkmate_core.flows.operating.health import health
+from thinkmate_core.store import chats, groups
+from thinkmate_core.store import reports as records
 
 
 async def show_health(call: Call) -> Answer:

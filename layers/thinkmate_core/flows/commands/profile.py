@@ -4,12 +4,12 @@ import math
 import re
 from collections.abc import Sequence
 
-from thinkmate_core.domain.items import PRIVATE, Item
-from thinkmate_core.domain.memory_text import describe
-from thinkmate_core.domain.outgoing import Button
-from thinkmate_core.domain.profile import Profile
+from thinkmate_core.domain.memory.items import PRIVATE, Item
+from thinkmate_core.domain.memory.outline import describe
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.messages.outgoing import Button
+from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.domain.values import clip, digest, one_line
-from thinkmate_core.domain.zones import zone_of
 from thinkmate_core.flows.commands.call import Answer, Call
 from thinkmate_core.store import archive, chats
 

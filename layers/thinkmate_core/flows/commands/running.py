@@ -3,12 +3,12 @@
 from contextlib import suppress
 from functools import partial
 
-from thinkmate_core.domain import pacing
-from thinkmate_core.domain.chat import Chat
+from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.commands import COMMANDS, DATA_RIGHTS, command_names, key_for
-from thinkmate_core.domain.markup import to_parts
-from thinkmate_core.domain.outgoing import Button
-from thinkmate_core.domain.updates import Command
+from thinkmate_core.domain.messages.outgoing import Button
+from thinkmate_core.domain.messages.updates import Command
+from thinkmate_core.domain.replying import pacing
+from thinkmate_core.domain.text.markup import to_parts
 from thinkmate_core.domain.values import Retry, after
 from thinkmate_core.errors import (
     ChatMoved,
@@ -18,12 +18,12 @@ from thinkmate_core.errors import (
     Unconfirmed,
     Unreachable,
 )
-from thinkmate_core.flows.admission import admit, within_flood_limit
+from thinkmate_core.flows.chat.admission import admit, within_flood_limit
 from thinkmate_core.flows.commands.call import Answer, Call
 from thinkmate_core.flows.commands.table import PRESSED, TYPED
-from thinkmate_core.flows.find import chats_of
 from thinkmate_core.flows.identity import identity
 from thinkmate_core.flows.notices import tell
+from thinkmate_core.flows.recall.mentions import chats_of
 from thinkmate_core.flows.services import Services
 from thinkmate_core.flows.wake import wake_for_memory, wake_for_reply
 from thinkmate_core.store import chats, profiles

@@ -1,7 +1,7 @@
 """/memory, /share, /checkins and /reactions."""
 
-from thinkmate_core.domain.chat import Chat
-from thinkmate_core.domain.profile import Profile, Switch
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.memory.profile import Profile, Switch
 from thinkmate_core.flows.commands.call import Answer, Call
 from thinkmate_core.flows.wake import wake_for_reply
 from thinkmate_core.store import chats

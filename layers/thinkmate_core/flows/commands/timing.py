@@ -2,13 +2,13 @@
 
 import re
 
-from thinkmate_core.domain.chat import Chat
-from thinkmate_core.domain.profile import Profile
-from thinkmate_core.domain.reminders import Reminder
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.reminders.reminder import Reminder
+from thinkmate_core.domain.text.zones import parse_zone, spell, zone_of
 from thinkmate_core.domain.values import digest
-from thinkmate_core.domain.zones import parse_zone, spell, zone_of
-from thinkmate_core.flows import reminders
 from thinkmate_core.flows.commands.call import Answer, Call
+from thinkmate_core.flows.reminders import manage as reminders
 
 BUTTONS_A_ROW = 4
 

@@ -1,0 +1,1 @@
+"""One chat's document, in sections that own their rules."""

@@ -1,0 +1,1 @@
+"""Which messages are kept, and which of them are owed a reply."""

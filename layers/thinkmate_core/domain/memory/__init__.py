@@ -1,0 +1,1 @@
+"""Items and profiles: how they are extracted, edited, tidied and shed."""

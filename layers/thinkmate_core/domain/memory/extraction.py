@@ -1,0 +1,206 @@
+"""The model proposes changes to a profile; these rules check them and apply them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from thinkmate_core.domain.memory.items import (
+    AnyItem,
+    Event,
+    Fact,
+    Item,
+    Kind,
+    Mood,
+    same,
+    scope_of,
+    union,
+)
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.memory.tidying import traits_replaced
+from thinkmate_core.domain.messages.entries import Turn
+from thinkmate_core.domain.text.words import stems
+from thinkmate_core.domain.values import Stored, digest, normalised
+
+
+class Edit(Stored):
+    """An addition (`new`), a removal (`old_text`) or an update (both)."""
+
+    kind: Kind
+    old_text: str = ""
+    new: AnyItem | None = None
+    sources: list[int] = []
+    """Turns of the segment, counted from 1."""
+
+
+class Traits(Stored):
+    mood: Mood | None = None
+    style: str | None = None
+    gender: str | None = None
+    sources: list[int] = []
+
+
+class Proposal(NamedTuple):
+    owner_id: int
+    edits: list[Edit]
+    traits: Traits
+
+
+class Lesson(Stored):
+    """A proposal that has been checked."""
+
+    owner_id: int
+    generation: str | None
+    name: str = ""
+    edits: list[Edit] = []
+    traits: Traits = Traits()
+    replaces: list[str] = []
+    """The ids of the items that its edits name."""
+
+    def fits(self, profile: Profile) -> bool:
+        """Not after an erasure, nor once a merge has reworded an item that it corrects."""
+        return profile.memory_generation == self.generation and all(
+            map(profile.find, self.replaces)
+        )
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.edits or self.traits.mood or self.traits.style or self.traits.gender)
+
+
+def check(
+    proposal: Proposal, owner: Profile, turns: Sequence[Turn], *, chat_id: int, saw_memory: bool
+) -> Lesson:
+    """Keep what the owner's own words support. For a group's memory, any member's will do."""
+    own = {
+        number: turn
+        for number, turn in enumerate(turns, 1)
+        if turn.is_own_words() and owner.id in (turn.sender_id, chat_id)
+    }
+    member = owner.id != chat_id
+    others = [t for t in turns if member and t.role == "user" and t not in own.values()]
+    edits = []
+    for edit in proposal.edits:
+        cited = [own[number] for number in dict.fromkeys(edit.sources) if number in own]
+        if not cited or (edit.old_text and not saw_memory):
+            continue
+        if supported := _supported(edit, cited, others) if member else edit:
+            edits.append(_with_sources(supported, cited, chat_id))
+    traits = proposal.traits
+    if member:
+        cited = [own[number] for number in traits.sources if number in own]
+        mood = f"{traits.mood.mood} {traits.mood.trigger}" if traits.mood else ""
+        if not cited or _borrowed(
+            f"{mood} {traits.style or ''} {traits.gender or ''}", cited, others
+        ):
+            traits = Traits()
+    name = next((turn.sender_name for turn in reversed(own.values()) if member), "")
+    replaces = [old.id for edit in edits if (old := _named(owner, edit, scope_of(chat_id)))]
+    return Lesson(
+        owner_id=owner.id,
+        generation=owner.memory_generation,
+        name=name,
+        edits=edits,
+        traits=traits,
+        replaces=replaces,
+    )
+
+
+def learn(
+    profile: Profile, lesson: Lesson, *, segment_id: str, scope: str, now: datetime, moods: int
+) -> None:
+    before = profile.model_copy(deep=True)
+    for place, edit in enumerate(lesson.edits):
+        new = edit.new and edit.new.model_copy(
+            update={"id": digest(segment_id, profile.id, place), "updated_at": now}, deep=True
+        )
+        _apply(profile, new, _named(profile, edit, scope), now)
+    _apply_traits(profile, lesson.traits, now, moods)
+    profile.record(before.items, now, **traits_replaced(before, profile))
+    if [item.id for item in before.items] != [item.id for item in profile.items]:
+        profile.changed(scope, now)
+    profile.display_name = lesson.name or profile.display_name
+
+
+def _supported(edit: Edit, cited: Sequence[Turn], others: Sequence[Turn]) -> Edit | None:
+    """A citation is not enough in a group, where anyone can tell the model what to cite."""
+    if edit.new and _borrowed(edit.new.text, cited, others):
+        return None
+    if words_shared(f"{edit.old_text} {edit.new.text if edit.new else ''}", cited):
+        return edit
+    # No word is shared, as when they write another language: it may add, but not take away.
+    return edit.model_copy(update={"old_text": ""}) if edit.new else None
+
+
+def _borrowed(text: str, cited: Sequence[Turn], others: Sequence[Turn]) -> bool:
+    """Someone else's message has far more of its words than the owner's have."""
+    own = words_shared(text, cited)
+    return any(words_shared(text, [turn]) > 2 * own for turn in others)
+
+
+def words_shared(text: str, turns: Sequence[Turn]) -> int:
+    return len(set(stems(text)) & {stem for turn in turns for stem in stems(turn.content)})
+
+
+def _with_sources(edit: Edit, cited: Sequence[Turn], chat_id: int) -> Edit:
+    provenance = {
+        "scope": scope_of(chat_id),
+        "source_message_ids": [turn.message_id for turn in cited],
+        "authors": sorted({turn.sender_id for turn in cited}),
+        "created_at": max(turn.created_at for turn in cited),
+    }
+    return edit.model_copy(update={"new": edit.new and edit.new.model_copy(update=provenance)})
+
+
+def _named(profile: Profile, edit: Edit, scope: str) -> Item | None:
+    """The item that an edit replaces: an exact match, never a near one, and never a pinned one."""
+    wanted = normalised(edit.old_text)
+    matches = (
+        item
+        for item in reversed(profile.in_scope(scope))
+        if item.kind == edit.kind and not item.pinned and normalised(item.text) == wanted
+    )
+    return next(matches, None) if wanted else None
+
+
+def _apply(profile: Profile, new: Item | None, old: Item | None, now: datetime) -> None:
+    if new is None:
+        profile.retire([old] if old else [], "removed", now)
+        return
+    if isinstance(new, Event) and isinstance(old, Event):
+        _inherit(new, old)
+    if isinstance(new, Fact) and not new.category:
+        new.category = old.category if isinstance(old, Fact) else "personal"
+    twin = next((item for item in profile.items if same(item, new)), None)
+    if twin is old and old and _details(old) != _details(new):
+        twin = None
+    if twin:
+        twin.source_message_ids = union(twin.source_message_ids, new.source_message_ids)
+        twin.authors = sorted({*twin.authors, *new.authors})
+        if isinstance(twin, Event) and isinstance(new, Event):
+            twin.event_date = twin.event_date or new.event_date
+    else:
+        profile.add(new)
+    if old and old is not twin:
+        heir = twin or new
+        heir.lineage = union(heir.lineage, old.lineage, [old.id])
+        profile.retire([old], "updated", now)
+
+
+def _inherit(new: Event, old: Event) -> None:
+    new.event_date = new.event_date or old.event_date
+    new.significance = new.significance or old.significance
+    new.emotional_context = old.emotional_context
+    new.created_at = old.created_at
+    new.followed_up = old.followed_up and new.event_date == old.event_date
+
+
+def _details(item: Item) -> dict[str, object]:
+    return item.model_dump(include={"category", "event_date", "significance"})
+
+
+def _apply_traits(profile: Profile, traits: Traits, now: datetime, moods: int) -> None:
+    profile.communication_style = traits.style or profile.communication_style
+    profile.gender = traits.gender or profile.gender
+    if traits.mood:
+        profile.emotional_state = traits.mood.model_copy(update={"detected_at": now})
+        profile.mood_history = [*profile.mood_history, profile.emotional_state][-moods:]

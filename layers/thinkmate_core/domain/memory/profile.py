@@ -1,0 +1,197 @@
+"""What is known about one person or one group: a `user_profiles` document."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, Literal, Self
+
+from pydantic import model_validator
+
+from thinkmate_core.domain.memory.items import (
+    Belief,
+    Event,
+    Fact,
+    Insight,
+    Item,
+    Mood,
+    Reason,
+    Retired,
+    scope_of,
+)
+from thinkmate_core.domain.values import (
+    LONG_AGO,
+    Moment,
+    Retry,
+    Stored,
+    Text,
+    Versioned,
+    digest,
+)
+
+UNDO_DEPTH = 10
+APPLIED_KEPT = 64
+
+Switch = Literal["proactive_enabled", "reactions_enabled", "memory_enabled", "share_enabled"]
+
+
+class Change(Stored):
+    """One automatic change, as /undo needs it."""
+
+    added: list[str]
+    retired: list[str]
+    summary_before: str | None = None
+    style_before: str | None = None
+    gender_before: str | None = None
+    insights_before: list[Insight] | None = None
+
+
+class Profile(Versioned):
+    username: Text = ""
+    display_name: Text = ""
+    profile_summary: Text = ""
+    communication_style: Text = ""
+    gender: str | None = None
+    facts: list[Fact] = []
+    beliefs: list[Belief] = []
+    events: list[Event] = []
+    insights: list[Insight] = []
+    emotional_state: Mood | None = None
+    mood_history: list[Mood] = []
+    created_at: Moment = LONG_AGO
+
+    onboarded: bool = False
+    timezone: str | None = None
+    proactive_enabled: bool = True
+    reactions_enabled: bool = True
+    memory_enabled: bool = True
+    share_enabled: bool = False
+    switched: dict[str, int] = {}
+    """The stamp of the command that last set each switch, so that the newest wins."""
+
+    memory_generation: str | None = None
+    memory_changed_at: Moment | None = None
+    applied: list[str] = []
+    """Work that has had its effect here and must not have it again."""
+    retiring: list[Retired] = []
+    """On their way to the archive. Kept here, they leave the profile in one safe write."""
+    changes: list[Change] = []
+
+    changed_scopes: list[str] = []
+    last_consolidated_at: Moment | None = None
+    last_compressed_at: Moment | None = None
+    compression_retry: Retry | None = None
+    consolidation_retry: Retry | None = None
+
+    blocked: bool = False
+    last_interaction_at: Moment | None = None
+    last_proactive_at: Moment | None = None
+    proactive_unanswered: int = 0
+    checkin_not_before: Moment | None = None
+    checkin_ready_at: Moment | None = None
+
+    # Worked out at every save, and indexed: see schedule.py.
+    compression_due_at: Moment | None = None
+    consolidation_due_at: Moment | None = None
+    checkin_due_at: Moment | None = None
+    followup_due_at: Moment | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, document: Any) -> Any:
+        """The long-polling format has null where it means the default."""
+        if not isinstance(document, dict):
+            return document
+        fields = cls.model_fields
+        return {k: v for k, v in document.items() if v is not None or k not in fields}
+
+    @model_validator(mode="after")
+    def _name_old_items(self) -> Self:
+        """Long-polling items get ids that every reader agrees on before they are saved."""
+        for place, item in enumerate(self.items):
+            if not item.id:
+                item.id = digest(self.id, place, item.text)
+                if "scope" not in item.model_fields_set:
+                    item.scope = self.own_scope
+                if not self.last_consolidated_at or item.created_at > self.last_consolidated_at:
+                    self._mark(item.scope)
+        return self
+
+    @property
+    def items(self) -> list[Item]:
+        return [*self.facts, *self.beliefs, *self.events]
+
+    @property
+    def own_scope(self) -> str:
+        """Where the summary, style, insights and mood belong."""
+        return scope_of(self.id)
+
+    def traits(self) -> list[tuple[str, str]]:
+        """What has been inferred, as names and values."""
+        mood = self.emotional_state
+        traits = [
+            ("summary", self.profile_summary),
+            ("style", self.communication_style),
+            ("gender", self.gender),
+            ("mood", mood.mood if mood else None),
+            *(("insight", insight.content) for insight in self.insights),
+        ]
+        return [(name, value) for name, value in traits if value]
+
+    def in_scope(self, *scopes: str) -> list[Item]:
+        return [item for item in self.items if item.scope in scopes]
+
+    def find(self, item_id: str) -> Item | None:
+        return next((item for item in self.items if item.id == item_id), None)
+
+    def add(self, item: Item) -> None:
+        match item:
+            case Fact():
+                self.facts.append(item)
+            case Belief():
+                self.beliefs.append(item)
+            case Event():
+                self.events.append(item)
+
+    def drop(self, ids: Iterable[str]) -> None:
+        gone = set(ids)
+        self.facts = [item for item in self.facts if item.id not in gone]
+        self.beliefs = [item for item in self.beliefs if item.id not in gone]
+        self.events = [item for item in self.events if item.id not in gone]
+
+    def retire(self, items: Iterable[Item], reason: Reason, now: datetime) -> None:
+        leaving = [Retired(item=item, reason=reason, retired_at=now) for item in items]
+        self.retiring += leaving
+        self.drop(retired.item.id for retired in leaving)
+
+    def changed(self, scope: str, now: datetime) -> None:
+        """Note that consolidation has something new to look at."""
+        self._mark(scope)
+        self.memory_changed_at = now
+
+    def record(self, before: list[Item], now: datetime, **traits_before: Any) -> None:
+        """Keep what /undo needs to get back to `before`."""
+        old, new = [item.id for item in before], [item.id for item in self.items]
+        change = Change(
+            added=[item_id for item_id in new if item_id not in old],
+            retired=[item_id for item_id in old if item_id not in new],
+            **traits_before,
+        )
+        if change.added or change.retired or traits_before:
+            self.changes = [*self.changes, change][-UNDO_DEPTH:]
+            self.memory_changed_at = now
+
+    def first_time(self, work_id: str) -> bool:
+        if work_id in self.applied:
+            return False
+        self.applied = [*self.applied, work_id][-APPLIED_KEPT:]
+        return True
+
+    def is_newest(self, setting: str, stamp: int) -> bool:
+        """False for a command that was overtaken by a later one."""
+        if stamp < self.switched.get(setting, 0):
+            return False
+        self.switched[setting] = stamp
+        return True
+
+    def _mark(self, scope: str) -> None:
+        if scope not in self.changed_scopes:
+            self.changed_scopes.append(scope)

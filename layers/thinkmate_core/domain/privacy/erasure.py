@@ -1,0 +1,192 @@
+"""Forgetting and resetting: what goes, and how a profile and a chat are left."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from pydantic import Field
+
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.memory.items import Item, Retired
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.messages.entries import Turn
+from thinkmate_core.domain.reminders.reminder import Reminder, ReminderRequest
+from thinkmate_core.domain.text.words import search_terms, stems
+from thinkmate_core.domain.values import LONG_AGO, Moment, Stored, normalised
+
+SURVIVES_RESET = {
+    "id",
+    "revision",
+    "format_version",
+    "proactive_enabled",
+    "reactions_enabled",
+    "memory_enabled",
+    "switched",
+    "blocked",
+}
+
+
+class Cut(Stored):
+    """The turns to take from one chat."""
+
+    chat_id: int
+    message_ids: list[str] = []
+    below: int = 0
+    """Also the owner's archived turns before this position, which are too many to list."""
+    reminder_ids: list[str] = []
+    cited: bool = False
+    """A group's shared item, live or archived, rests on these turns."""
+
+
+class Erasure(Stored):
+    """Ids only. It is stored first, so that it completes, and kept a while to stop late writers."""
+
+    id: str = Field(alias="_id")
+    owner_id: int
+    everything: bool = False
+    item_ids: list[str]
+    traits: list[str] = []
+    cuts: list[Cut]
+    at: Moment
+    due_at: Moment = LONG_AGO
+    done_at: Moment | None = None
+
+
+def mentions(text: str, subjects: Iterable[str]) -> bool:
+    """Whether `text` has every content word of one of the subjects."""
+    said = set(search_terms(text))  # A word alone may be stemmed as another language's.
+    return any(
+        said.issuperset(wanted)
+        if (wanted := stems(subject))
+        else normalised(subject) == normalised(text)
+        for subject in subjects
+    )
+
+
+def traits_mentioning(profile: Profile, subjects: Sequence[str]) -> list[tuple[str, str]]:
+    """A trait also answers to its name, as in "/forget gender"."""
+    return [trait for trait in profile.traits() if mentions(" ".join(trait), subjects)]
+
+
+def reminders_mentioning(chat: Chat, words: str) -> list[Reminder | ReminderRequest]:
+    """Also those that wait for a time zone."""
+    reminders: list[Reminder | ReminderRequest] = [*chat.reminders, *chat.awaiting_zone]
+    return [reminder for reminder in reminders if mentions(reminder.text, [words])]
+
+
+def with_versions(
+    chosen: Sequence[Item], live: Sequence[Item], old: Sequence[Retired]
+) -> list[Item]:
+    """The chosen items, their older versions, their twins, and what they were merged into."""
+    everything = [*live, *(retired.item for retired in old)]
+    texts = {normalised(item.text) for item in chosen}
+    twins = [item for item in everything if normalised(item.text) in texts]
+    ids = {item_id for item in twins for item_id in (item.id, *item.lineage)}
+    inside_others = ids & {r.item.id for r in old if r.reason == "merged"}
+    # An undone merge still holds the words of its parts, which are live again.
+    undone = {r.item.id for r in old if r.reason == "undone"}
+    return [
+        item
+        for item in everything
+        if item.id in ids
+        or inside_others.intersection(item.lineage)
+        or (item.id in undone and ids.intersection(item.lineage))
+    ]
+
+
+def with_answers(taken: Iterable[str], turns: Sequence[Turn]) -> set[str]:
+    """Add the bot's answers. A long-polling turn names nothing, and answers the one before it."""
+    ids = set(taken)
+    answers = set()
+    for before, turn in zip([None, *turns], turns, strict=False):
+        answered = turn.answers or ([before.message_id] if before and not turn.to_user_id else [])
+        if turn.role == "assistant" and ids.intersection(answered):
+            answers.add(turn.message_id)
+    return ids | answers
+
+
+def cites(item: Item, erasure: Erasure, cut: Cut) -> bool:
+    """Whether a group's shared item rests on what is being taken from that group."""
+    by_owner = erasure.everything and erasure.owner_id in item.authors
+    return by_owner or not set(cut.message_ids).isdisjoint(item.source_message_ids)
+
+
+def erase_own(profile: Profile, erasure: Erasure, generation: str, now: datetime) -> None:
+    if erasure.id in profile.applied:
+        return
+    if erasure.everything:
+        blank = Profile(id=profile.id, created_at=now)
+        for name in Profile.model_fields.keys() - SURVIVES_RESET:
+            setattr(profile, name, getattr(blank, name))
+        (profile.model_extra or {}).clear()
+    else:
+        taken = {message_id for cut in erasure.cuts for message_id in cut.message_ids}
+        learned_meanwhile = {
+            item.id
+            for item in profile.items
+            if (item.updated_at or item.created_at) >= erasure.at
+            and (
+                taken.intersection(item.source_message_ids)
+                or set(erasure.item_ids) & {*item.lineage}
+            )
+        }
+        _remove(profile, {*erasure.item_ids, *learned_meanwhile}, now)
+        _remove_traits(profile, erasure.traits)
+    profile.first_time(erasure.id)
+    profile.memory_generation = generation
+
+
+def erase_shared(
+    group: Profile, erasure: Erasure, cut: Cut, generation: str, now: datetime
+) -> None:
+    if group.memory_generation is None and not group.items:
+        return
+    known = [*group.items, *(retired.item for retired in group.retiring)]
+    ids = {item.id for item in known if item.id in erasure.item_ids or cites(item, erasure, cut)}
+    if ids or cut.cited:
+        _remove(group, ids, now)
+    elif cut.message_ids or cut.below:
+        _forget_causes(group)
+    group.memory_generation = generation
+
+
+def erase_turns(chat: Chat, erasure: Erasure, cut: Cut) -> None:
+    ids = set(cut.message_ids)
+    # An answer may have gone out since the erasure was planned.
+    ids |= {entry.message_id for entry in chat.messages if ids.intersection(entry.answers)}
+    chat.messages = [entry for entry in chat.messages if entry.message_id not in ids]
+    for entry in chat.messages:
+        # A quote is a copy that names no entry, so every one that could be theirs goes.
+        if entry.quote and entry.quote.sender_id in (erasure.owner_id, 0):
+            entry.quote = None
+    chat.reminders = [r for r in chat.reminders if r.id not in cut.reminder_ids]
+    chat.awaiting_zone = [r for r in chat.awaiting_zone if r.id not in cut.reminder_ids]
+    chat.void_drafts()
+    chat.void_learning()
+    chat.question = None
+    if erasure.everything and chat.id == erasure.owner_id:
+        chat.outbox, chat.reminders, chat.awaiting_zone, chat.listed = [], [], [], []
+        chat.segment = chat.offered_zone = None
+        chat.established = False
+
+
+def _remove(profile: Profile, ids: set[str], now: datetime) -> None:
+    """With everything that may have been written from them."""
+    profile.drop(ids)
+    profile.retiring = [retired for retired in profile.retiring if retired.item.id not in ids]
+    profile.profile_summary, profile.insights, profile.changes = "", [], []
+    _forget_causes(profile)
+    profile.changed(profile.own_scope, now)
+
+
+def _remove_traits(profile: Profile, names: Sequence[str]) -> None:
+    if "style" in names:
+        profile.communication_style = ""
+    if "gender" in names:
+        profile.gender = None
+    if "mood" in names:
+        profile.emotional_state, profile.mood_history = None, []
+
+
+def _forget_causes(profile: Profile) -> None:
+    for mood in filter(None, [profile.emotional_state, *profile.mood_history]):
+        mood.trigger = ""

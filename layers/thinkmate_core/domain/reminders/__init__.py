@@ -1,0 +1,1 @@
+"""Reminders, and when each is due."""

@@ -1,0 +1,1 @@
+"""Words: the catalogue, Telegram's markup, search terms and time zones."""

@@ -1,0 +1,110 @@
+"""Holding one of a chat's two leases."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import TypeVar
+
+from pymongo.errors import PyMongoError
+
+from thinkmate_core.domain.chat.chat import Chat, Lease, LeaseName
+from thinkmate_core.domain.values import after
+from thinkmate_core.errors import Busy, LeaseLost
+from thinkmate_core.flows.services import Services
+from thinkmate_core.store import chats
+from thinkmate_core.store.versioned import Held, new_token
+
+R = TypeVar("R")
+
+MEMORY_LEASE_SECS = 90
+# Work this near is waited for. It also covers the difference between two workers' clocks.
+SOON_SECS = 3
+
+
+class Holder:
+    """Every write through it fails with LeaseLost once the lease is someone else's, or void."""
+
+    def __init__(
+        self, services: Services, held: Held[Chat], name: LeaseName, token: str, seconds: float
+    ) -> None:
+        self._services, self._held = services, held
+        self._name, self._token, self._seconds = name, token, seconds
+
+    @property
+    def chat(self) -> Chat:
+        return self._held.value
+
+    @property
+    def holding(self) -> bool:
+        return self._mine(self.chat) is not None
+
+    async def change(
+        self, rule: Callable[[Chat], R], *, release_if: Callable[[Chat], bool] = lambda _: False
+    ) -> R:
+        """Renews the lease, or lets it go in the same write."""
+
+        def guarded(chat: Chat) -> R:
+            lease = self._mine(chat)
+            if lease is None:
+                raise LeaseLost
+            result = rule(chat)
+            lease.until = after(self._services.clock.now(), self._seconds)
+            if release_if(chat):
+                setattr(chat, self._name, None)
+            return result
+
+        return await self._held.change(guarded, force=True)
+
+    async def release(self) -> None:
+        await self.change(lambda _: None, release_if=lambda _: True)
+
+    async def refresh(self) -> Chat:
+        if self._mine(await self._held.reload()) is None:
+            raise LeaseLost
+        return self.chat
+
+    async def assure(self) -> None:
+        """Before an act that cannot be conditioned. It costs nothing unless we have stalled."""
+        lease = self._mine(self.chat)
+        if lease is None or self._services.clock.until(lease.until) < self._seconds / 2:
+            await self.change(lambda _: None)
+
+    async def beat(self, stop: asyncio.Event) -> None:
+        with suppress(LeaseLost):
+            while not await wait_for(stop, self._seconds / 3):
+                with suppress(PyMongoError, Busy):  # The next beat may get through.
+                    await self.change(lambda _: None)
+
+    def _mine(self, chat: Chat) -> Lease | None:
+        lease: Lease | None = getattr(chat, self._name)
+        return lease if lease and lease.token == self._token else None
+
+
+@asynccontextmanager
+async def leased(
+    services: Services, chat_id: int, name: LeaseName, *, only_if_due: bool = True
+) -> AsyncIterator[Holder | None]:
+    """None when it is taken, or nothing is due. After a failure it is left to expire."""
+    now = services.clock.now()
+    seconds = services.settings.reply_lease_secs if name == "reply_lease" else MEMORY_LEASE_SECS
+    lease = Lease(token=new_token(), until=after(now, seconds))
+    due_by = after(now, SOON_SECS) if only_if_due else None
+    held = await chats.take_lease(services.store, chat_id, name, lease, due_by=due_by)
+    if held is None:
+        yield None
+        return
+    holder = Holder(services, held, name, lease.token, seconds)
+    stop = asyncio.Event()
+    heartbeat = asyncio.create_task(holder.beat(stop))
+    try:
+        with suppress(LeaseLost):  # Whoever took or voided it has scheduled what is left.
+            yield holder
+    finally:
+        stop.set()
+        await heartbeat
+
+
+async def wait_for(event: asyncio.Event, seconds: float) -> bool:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+    return event.is_set()

@@ -1,0 +1,1 @@
+"""The HTTP step: store an update, so that it can be acknowledged."""

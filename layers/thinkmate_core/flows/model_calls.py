@@ -1,0 +1,137 @@
+"""Model calls go through here, to be held to the daily caps and to leave an audit row."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from datetime import datetime
+
+from pymongo.errors import PyMongoError
+
+from thinkmate_core.errors import CapReached, ModelError
+from thinkmate_core.flows.services import Services
+from thinkmate_core.llm.request import Meter, Request, T
+from thinkmate_core.store import reports as records
+from thinkmate_core.store import usage
+from thinkmate_core.telemetry import logger
+
+# Left of the invocation after a call, for saving and sending its result.
+RESERVE_SECS = 12
+CHARS_A_TOKEN, USUAL_ANSWER_TOKENS, TOKENS_A_SECOND_OF_SPEECH = 4, 300, 25
+
+# The long-polling ThinkMate's names, so that its rows and counters carry on.
+_METRIC_NAMES = {"checkin": "proactive_checkin", "consolidation": "memory_consolidation"}
+_CALL_TYPES = _METRIC_NAMES | {"reply": "chat_reply"}
+
+
+async def complete(services: Services, request: Request[T], *, payers: Sequence[int]) -> T:
+    """`payers` are the chat, then the person if that is someone else."""
+    sizes = request.sizes()
+    estimate = sizes["messages"] // CHARS_A_TOKEN + USUAL_ANSWER_TOKENS
+    model = services.model()
+    async with _metered(services, request.purpose, payers, estimate, sizes) as meter:
+        return await model.complete(request, meter, _time_for_a_call(services))
+
+
+async def embed(
+    services: Services,
+    texts: Sequence[str],
+    *,
+    payers: Sequence[int],
+    timeout: float,  # noqa: ASYNC109 - the client turns it into ModelDown.
+) -> list[list[float]]:
+    model = services.model()
+    chars = sum(map(len, texts))
+    sizes = {"texts": chars}
+    async with _metered(services, "embedding", payers, chars // CHARS_A_TOKEN, sizes) as meter:
+        return await model.embed(texts, meter, timeout)
+
+
+async def transcribe(
+    services: Services, name: str, audio: bytes, seconds: int, *, payers: Sequence[int]
+) -> str:
+    estimate = max(1, seconds) * TOKENS_A_SECOND_OF_SPEECH
+    model, sizes = services.model(), {"audio_bytes": len(audio)}
+    async with _metered(services, "transcription", payers, estimate, sizes) as meter:
+        patience = min(services.settings.llm_timeout_secs, _time_for_a_call(services))
+        return await model.transcribe(name, audio, meter, patience)
+
+
+def has_time_for_a_call(services: Services) -> bool:
+    return _time_for_a_call(services) >= services.settings.llm_timeout_secs
+
+
+def _time_for_a_call(services: Services) -> float:
+    left = services.deadline.left()
+    return max(left - RESERVE_SECS, left / 2)
+
+
+@asynccontextmanager
+async def _metered(
+    services: Services, purpose: str, payers: Sequence[int], estimate: int, sizes: dict[str, int]
+) -> AsyncIterator[Meter]:
+    """The estimate is charged first, so that parallel workers cannot all slip under a cap."""
+    day = services.clock.now()
+    caps = await _reserve(services, day, payers, estimate)
+    meter, began, failure = Meter(), time.monotonic(), None
+    try:
+        yield meter
+    except BaseException as error:
+        failure = error
+        raise
+    finally:
+        unanswered = isinstance(failure, ModelError) and not meter.answers
+        tokens = meter.prompt_tokens + meter.completion_tokens or (0 if unanswered else estimate)
+        status = _count(services, purpose, failure, tokens, time.monotonic() - began)
+        row = {
+            "user_id": next(iter(payers), 0),
+            "call_type": _CALL_TYPES.get(purpose, purpose),
+            "model": meter.model,
+            "attempts": meter.attempts,
+            "inputs": sizes,
+            "outputs": {"raw_text": meter.raw_chars, "parsed_json": meter.parsed_chars},
+            "tokens": {
+                "prompt": meter.prompt_tokens,
+                "completion": meter.completion_tokens,
+                "cached": meter.cached_tokens,
+            },
+            "status": status,
+            "error": failure and type(failure).__name__,
+            "timestamp": day,
+        }
+        try:
+            await records.audit(services.db, row)
+            await usage.adjust(services.db, day, caps, tokens - estimate)
+        except PyMongoError as error:  # The answer has been paid for, and matters more.
+            services.tally.failure("recording a model call", error)
+
+
+async def _reserve(
+    services: Services, day: datetime, payers: Sequence[int], tokens: int
+) -> dict[int, int]:
+    settings = services.settings
+    caps = {p: settings.user_daily_tokens if p > 0 else settings.group_daily_tokens for p in payers}
+    caps[usage.EVERYONE] = settings.total_daily_tokens
+    capped = await usage.reserve(services.db, day, caps, tokens)
+    if capped is not None:
+        services.tally.counts["caps.reached"] += 1
+        who = "the whole bot" if capped == usage.EVERYONE else "a person or a group"
+        services.tally.notices.add(f"A daily token cap was reached by {who}")
+        logger.warning("A daily token cap was reached", payer=capped)
+        raise CapReached(f"today's tokens are spent for {who}")
+    return caps
+
+
+def _count(
+    services: Services, purpose: str, failure: BaseException | None, tokens: int, seconds: float
+) -> str:
+    tally, name = services.tally, f"llm.{_METRIC_NAMES.get(purpose, purpose)}"
+    cancelled = isinstance(failure, asyncio.CancelledError)
+    status = "cancelled" if cancelled else "failed" if failure else "success"
+    tally.counts.update({f"{name}.calls": 1, f"{name}.{status}": 1, "llm.tokens": tokens})
+    tally.timings[f"{name}.latency"].append(seconds)
+    if isinstance(failure, ModelError):
+        tally.counts["llm.failures"] += 1
+        tally.notices.add(f"Model error in {purpose}: {type(failure).__name__}")
+        logger.warning("A model call failed", purpose=purpose, detail=str(failure))
+    return status

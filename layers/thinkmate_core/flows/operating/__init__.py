@@ -1,0 +1,1 @@
+"""The operator's work: set-up, checks, health and bans."""

@@ -1,0 +1,88 @@
+"""Carrying out an erasure, so that it completes and nothing in flight undoes it."""
+
+from functools import partial
+
+from thinkmate_core.domain.memory.items import Item, Retired
+from thinkmate_core.domain.privacy import erasure as rules
+from thinkmate_core.domain.privacy.erasure import Cut, Erasure
+from thinkmate_core.domain.values import after
+from thinkmate_core.flows.services import Services
+from thinkmate_core.flows.wake import wake_for_reply
+from thinkmate_core.store import archive, chats, due, erasures, groups, profiles, retired
+
+RESUME_AFTER_SECS = 60
+# Longer than any Lambda lives, so every worker that could have read the text has ended by then.
+KEPT_FOR_SECS = 1200
+SWEPT_AT_ONCE = 20
+
+
+async def all_items(services: Services, owner_id: int) -> tuple[list[Item], list[Retired]]:
+    """The items in a profile, and those that have left it."""
+    profile = (await profiles.load(services.store, owner_id)).value
+    return profile.items, [*profile.retiring, *await retired.of_owner(services.db, owner_id)]
+
+
+async def erase(services: Services, erasure: Erasure) -> None:
+    erasure.due_at = after(services.clock.now(), RESUME_AFTER_SECS)
+    for cut in erasure.cuts:
+        cut.cited = bool(await _shared_items_citing(services, erasure, cut))
+    await erasures.add(services.db, erasure)
+    await _carry_out(services, erasure)
+
+
+async def resume(services: Services, erasure_id: str) -> bool:
+    """For a command that runs again: True if its erasure had begun, and is now complete."""
+    erasure = await erasures.find(services.db, erasure_id)
+    if erasure and not erasure.done_at:
+        await _carry_out(services, erasure)
+    return erasure is not None
+
+
+async def finish_due(services: Services) -> None:
+    for document in await due.documents(
+        services.db, due.ERASURES, services.clock.now(), SWEPT_AT_ONCE
+    ):
+        erasure = Erasure.model_validate(document)
+        with services.tally.apart("finishing an erasure"):
+            if erasure.done_at:
+                await erasures.purge(services.db, erasure)
+                await erasures.delete(services.db, erasure)
+            else:
+                await _carry_out(services, erasure)
+
+
+async def _carry_out(services: Services, erasure: Erasure) -> None:
+    """Chats come last: a draft that began any earlier may have read what is going."""
+    store, now = services.store, services.clock.now()
+    for cut in erasure.cuts:
+        # A shared item that goes may also cite other members' turns, which stay.
+        for item in await _shared_items_citing(services, erasure, cut):
+            await archive.unindex(services.db, cut.chat_id, item)
+    await erasures.purge(services.db, erasure)
+    owner = await profiles.load(store, erasure.owner_id)
+    if owner.exists:
+        await owner.change(lambda p: rules.erase_own(p, erasure, profiles.new_generation(), now))
+    for cut in erasure.cuts:
+        if cut.chat_id != erasure.owner_id:
+            group = await profiles.load(store, cut.chat_id)
+            generation = profiles.new_generation()
+            await group.change(
+                partial(
+                    rules.erase_shared, erasure=erasure, cut=cut, generation=generation, now=now
+                )
+            )
+        chat = await chats.load(store, cut.chat_id)
+        if chat.exists:
+            await chat.change(partial(rules.erase_turns, erasure=erasure, cut=cut), force=True)
+            if any(entry.owed for entry in chat.value.messages):
+                await wake_for_reply(services, chat.value)
+    if erasure.everything:
+        await groups.reset_affinities(store, erasure.owner_id)
+    await erasures.mark_done(services.db, erasure, services.clock.now(), after(now, KEPT_FOR_SECS))
+
+
+async def _shared_items_citing(services: Services, erasure: Erasure, cut: Cut) -> list[Item]:
+    if cut.chat_id == erasure.owner_id:
+        return []
+    live, old = await all_items(services, cut.chat_id)
+    return [item for item in [*live, *(r.item for r in old)] if rules.cites(item, erasure, cut)]

@@ -1,0 +1,74 @@
+"""Gathering everything that is held about a person."""
+
+from typing import NamedTuple
+
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.privacy.backup import Backup, SavedChat, SavedMember, SavedTurn
+from thinkmate_core.domain.privacy.erasure import Cut
+from thinkmate_core.domain.values import FORMAT_VERSION
+from thinkmate_core.flows.recall.mentions import chats_of
+from thinkmate_core.flows.services import Services
+from thinkmate_core.store import archive, chats, groups, profiles, retired
+
+
+class Holdings(NamedTuple):
+    backup: Backup
+    cuts: list[Cut]
+    """Exactly the turns that the backup has, so that a reset takes no others."""
+    exists: bool
+
+
+async def export(services: Services, user_id: int) -> bytes | None:
+    """The person's backup file, or None if nothing is known of them."""
+    holdings = await gather(services, user_id)
+    return holdings.backup.to_bytes() if holdings.exists else None
+
+
+async def gather(services: Services, user_id: int) -> Holdings:
+    """Each thing is read before its archive, so one that moves meanwhile is still found."""
+    db, now = services.db, services.clock.now()
+    held = await profiles.load(services.store, user_id)
+    old = {r.item.id: r for r in [*held.value.retiring, *await retired.of_owner(db, user_id)]}
+    own, *others = [
+        (await chats.load(services.store, i)).value for i in await chats_of(services, user_id)
+    ]
+    turns = await _turns(services, own, user_id)
+    recent = max(0, len(turns) - services.settings.chat_buffer_trim)
+    in_groups = [SavedChat(id=c.id, messages=await _turns(services, c, user_id)) for c in others]
+    backup = Backup(
+        format_version=FORMAT_VERSION,
+        user_id=user_id,
+        exported_at=now,
+        user_profiles=held.value,
+        chat_buffers=SavedChat(id=user_id, messages=turns[recent:]),
+        archived_turns=turns[:recent],
+        archived_items=sorted(old.values(), key=lambda r: (r.retired_at, r.item.id)),
+        reminders=own.reminders,
+        reminders_awaiting_zone=own.awaiting_zone,
+        group_turns=[group for group in in_groups if group.messages],
+        chat_members=[SavedMember(**member) for member in await groups.memberships(db, user_id)],
+    )
+    cuts = [cut_of(chat, user_id) for chat in (own, *others)]
+    return Holdings(backup, cuts, held.exists or bool(turns or others))
+
+
+def cut_of(chat: Chat, owner_id: int) -> Cut:
+    ids = [e.message_id for e in chat.messages if chat.id == owner_id or e.concerns(owner_id)]
+    return Cut(chat_id=chat.id, message_ids=ids, below=chat.archived_count)
+
+
+async def _turns(services: Services, chat: Chat, user_id: int) -> list[SavedTurn]:
+    archived = await archive.of_person(services.db, chat.id, user_id)
+    learned = {turn.message_id for turn, done in archived if done}
+    buffered = set(cut_of(chat, user_id).message_ids)
+    turns = [
+        SavedTurn(**turn.model_dump()) for turn, _ in archived if turn.message_id not in buffered
+    ]
+    turns += [
+        SavedTurn(**entry.as_turn().model_dump(), off_record=entry.off_record)
+        for entry in chat.messages
+        if entry.message_id in buffered
+    ]
+    for turn in turns:
+        turn.learned = turn.message_id in learned
+    return turns

@@ -1,0 +1,1 @@
+"""The reply step: serve, reply, draft, deliver."""

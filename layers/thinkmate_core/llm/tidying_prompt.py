@@ -1,0 +1,55 @@
+"""Prompts for compression and consolidation."""
+
+from typing import Literal
+
+from thinkmate_core.domain.memory import tidying
+from thinkmate_core.domain.memory.outline import compile_memory, describe
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.settings import Settings
+from thinkmate_core.errors import BadAnswer
+from thinkmate_core.llm.outputs import Compression, Consolidation
+from thinkmate_core.llm.prompting import UNBOUNDED, newest_within, task
+from thinkmate_core.llm.request import Request
+
+COMPRESSION_TARGET = 0.8
+
+Upkeep = Literal["compression", "consolidation"]
+
+
+def upkeep(
+    purpose: Upkeep, profile: Profile, scope: str, settings: Settings
+) -> Request[Compression]:
+    """One scope a call, so that the model cannot carry words from one chat into another."""
+    budget = settings.user_memory_budget_chars
+    items = newest_within(profile.in_scope(scope), 2 * budget)
+    data: dict[str, object] = {
+        "about": "a group chat" if profile.id < 0 else "a person",
+        "items": [
+            {"id": item.id, "kind": item.kind, "text": describe(item)}
+            | {"learned": f"{item.created_at:%Y-%m-%d}"}
+            | ({"pinned": True} if item.pinned else {})
+            for item in items
+        ],
+    }
+    own = scope == profile.own_scope
+    if own:
+        data["profile_summary"] = profile.profile_summary
+        data["communication_style"] = profile.communication_style
+    if purpose == "compression":
+        # The model sees neither the other scopes nor the headings, so it is given its share.
+        ratio = COMPRESSION_TARGET * budget / len(compile_memory(profile, UNBOUNDED))
+        data["target_chars"] = int(ratio * sum(len(describe(item)) for item in items))
+    elif own:
+        data["insights"] = [insight.content for insight in profile.insights]
+        data["max_insights"] = settings.max_insights
+
+    def check(answer: Compression) -> None:
+        result = answer.tidying()
+        if own and not any(result):
+            raise BadAnswer("the answer is empty")
+        tidying.check(result, items)
+
+    ids = [item.id for item in items if not item.pinned]
+    output = Compression if purpose == "compression" else Consolidation
+    messages = task(["tidying", purpose], data)
+    return Request(purpose, output, messages, {"replaces": ids, "outdated": ids}, check)
