@@ -96,7 +96,8 @@ def capped_profile(conversation: Conversation, _question: str, budget: int) -> l
 
 def recalled(worker: Worker, conversation: Conversation, question: str, budget: int) -> list[str]:
     services = worker.services(stack.NO_HURRY_SECS)
-    lines = worker.run(recall(services, conversation.user_id, question, budget=budget))
+    hits = worker.run(recall(services, conversation.user_id, question, budget=budget))
+    lines = [hit.line(UTC) for hit in hits]
     assert sum(map(len, lines)) <= budget
     return lines
 

@@ -109,7 +109,8 @@ def measure(uri: str, size: int, url: str | None, asked: list[Asked]) -> list[st
         for question, source in asked:
             traffic.replies.clear()
             began = time.perf_counter()
-            lines = worker.run(recall(services, USER_ID, question, budget=budget))
+            hits = worker.run(recall(services, USER_ID, question, budget=budget))
+            lines = [hit.line(UTC) for hit in hits]
             millis.append(1000 * (time.perf_counter() - began))
             commands.append(len(traffic.replies))
             read.append(len(bson.encode({"replies": traffic.replies})))

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from thinkmate_core.config import parse_settings
 from thinkmate_core.domain.memory.items import Fact
 from thinkmate_core.domain.memory.profile import Profile
-from thinkmate_core.domain.memory.tidying import shed
+from thinkmate_core.domain.memory.shedding import shed
 from thinkmate_core.domain.privacy.backup import Backup, SavedTurn
 from thinkmate_core.domain.values import FORMAT_VERSION
 from thinkmate_core.flows.memory.embedding import embed_archive

@@ -7,8 +7,8 @@ from tests.support.legacy import BOOK_CLUB, MIRA, load_documents
 from tests.support.model import DOWN, completion
 from tests.support.updates import GROUP, ILKA, TOMAS
 from thinkmate_core.domain.jobs import Job
-from thinkmate_core.domain.memory.outline import compile_memory
 from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.memory.shedding import compile_memory
 from thinkmate_core.flows.operating.setup import backfill
 
 COMPRESS, CONSOLIDATE = Job(kind="compress", id=ILKA), Job(kind="consolidate", id=ILKA)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from benchmarks.fleet.pool import Invocation
-from thinkmate_core.domain.text.catalogue import CATALOGUE
+from thinkmate_core.domain.text.catalogue import catalogue
 
 LEASE_SECS = 3
 
@@ -20,7 +20,7 @@ def marks(text: str, kinds: str = "mf") -> list[str]:
 
 
 def is_fixed_text(text: str, key: str) -> bool:
-    return text.startswith(CATALOGUE[key].strip().splitlines()[0])
+    return text.startswith(catalogue()[key].strip().splitlines()[0])
 
 
 @dataclass

@@ -1,23 +1,24 @@
 """Safeguards that a run can take out of its workers, to show that the checker notices."""
 
-from thinkmate_core.domain.chat.chat import Chat, Lease
-from thinkmate_core.domain.values import LONG_AGO
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.chat.seen import Seen
+from thinkmate_core.domain.values import LONG_AGO, Lease
 from thinkmate_core.flows.chat import lease
 from thinkmate_core.store import profiles
 
 
 def _without_deduplication() -> None:
-    _replace(Chat, "first_sight", lambda chat, stamp: True)
+    _replace(Seen, "first_sight", lambda seen, stamp: True)
 
 
 def _without_lease_condition() -> None:
     """A worker that has once held the lease goes on writing, whoever has it now."""
 
     def mine(holder: lease.Holder, chat: Chat) -> Lease:
-        return getattr(chat, holder._name) or Lease(token="lost", until=LONG_AGO)
+        return chat.under(holder._name).lease or Lease(token="lost", until=LONG_AGO)
 
     _replace(lease.Holder, "_mine", mine)
-    _replace(lease.Holder, "holding", property(lambda h: getattr(h.chat, h._name) is not None))
+    _replace(lease.Holder, "holding", property(lambda h: h.chat.under(h._name).lease is not None))
 
 
 def _without_generation_check() -> None:

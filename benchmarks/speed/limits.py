@@ -14,7 +14,7 @@ from benchmarks.speed.cold import INSTANCE, posted
 from benchmarks.speed.desk import Desk, desk_on
 from benchmarks.speed.figures import Figure, require
 from tests.support.bot import SECRET
-from thinkmate_core.domain.replying.pacing import flood_limit
+from thinkmate_core.domain.chat.limits import flood_limit
 from thinkmate_ops.events import Event, http_event
 
 MOST_MEGABYTES, MOST_SECS = 512, 20

@@ -60,7 +60,7 @@ async def _set_up(services: Services, url: str) -> dict[str, str]:
     await setup.prepare_database(services)
     await _start_backfill(services)
     await setup.connect_telegram(services, url)
-    services.tally.notices.add("Deployed")
+    services.tally.alert("deployed")
     await report(services)
     return {
         "BotLink": f"https://t.me/{(await identity(services)).username}",

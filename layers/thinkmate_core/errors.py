@@ -13,6 +13,14 @@ class BadBackup(ThinkMateError):
     """A file cannot be imported, or importing it would overwrite newer memory."""
 
 
+class Denied(ThinkMateError):
+    """A use case will not do what was asked. `key` names the reason in the catalogue."""
+
+    def __init__(self, key: str, /, **values: object) -> None:
+        super().__init__(key)
+        self.key, self.values = key, values
+
+
 class TooDeep(ThinkMateError):
     """JSON is nested past its limit."""
 

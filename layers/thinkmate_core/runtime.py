@@ -14,6 +14,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from thinkmate_core.config import load_settings
 from thinkmate_core.domain.settings import Settings
+from thinkmate_core.domain.text.catalogue import Texts
 from thinkmate_core.flows.jobs import report, run_inline
 from thinkmate_core.flows.services import Clock, Deadline, Services
 from thinkmate_core.queues import InlineQueue, SqsQueue
@@ -43,6 +44,7 @@ class Worker:
         self.db = connect(settings)
         self.loop = asyncio.new_event_loop()
         self._clock, self._dice = clock or Clock(), dice
+        self._texts = Texts(settings)
         self._memo: dict[str, Any] = {}
         urls = (settings.reply_queue_url, settings.memory_queue_url)
         self._sqs = SqsQueue(*urls) if any(urls) else None
@@ -64,6 +66,7 @@ class Worker:
     def services(self, seconds: float) -> Services:
         return Services(
             settings=self.settings,
+            texts=self._texts,
             db=self.db,
             clock=self._clock,
             deadline=Deadline(seconds),

@@ -29,9 +29,12 @@ class Tally:
 
     counts: Counter[str] = field(default_factory=Counter)
     timings: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
-    notices: set[str] = field(default_factory=set)
-    """For the logs channel."""
+    alerts: list[tuple[str, dict[str, str]]] = field(default_factory=list)
+    """For the logs channel: keys of the catalogue, with their values."""
     oldest_owed_secs: float | None = None
+
+    def alert(self, key: str, /, **values: str) -> None:
+        self.alerts.append((f"alert_{key}", values))
 
     def failure(self, doing: str, error: BaseException) -> None:
         """A foreign error's message may quote a document or an address, so it is left out."""
@@ -43,7 +46,7 @@ class Tally:
             frames=[f"{f.filename}:{f.lineno}" for f in traceback.extract_tb(error.__traceback__)],
         )
         self.counts["errors"] += 1
-        self.notices.add(f"Error in {doing}: {kind}")
+        self.alert("error", work=doing, error=kind)
 
     @contextmanager
     def apart(self, doing: str) -> Iterator[None]:

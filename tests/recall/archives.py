@@ -52,7 +52,8 @@ def had_said(bot, texts, *, facts=(), old=(), apart=timedelta(days=1)):
 
 
 def found(bot, question, chat_id=ILKA, budget=4000, **options):
-    return bot.flow(recall, chat_id, question, budget=budget, **options)
+    hits = bot.flow(recall, chat_id, question, budget=budget, **options)
+    return [hit.line(options.get("zone", UTC)) for hit in hits]
 
 
 def in_prompt(bot, message, **fields):

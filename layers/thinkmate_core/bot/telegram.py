@@ -10,9 +10,9 @@ from aiogram.client.session.aiohttp import AiohttpSession
 from aiogram.client.telegram import TelegramAPIServer
 
 from thinkmate_core.bot.wire import ALLOWED_UPDATES
-from thinkmate_core.domain.commands import menu
 from thinkmate_core.domain.messages.updates import Identity
 from thinkmate_core.domain.settings import Settings
+from thinkmate_core.domain.text.catalogue import Texts
 from thinkmate_core.domain.text.markup import Part
 from thinkmate_core.errors import (
     BadSettings,
@@ -130,19 +130,15 @@ class BotApi:
             can_read_all_group_messages=bool(me.can_read_all_group_messages),
         )
 
-    async def publish_menus(self) -> None:
-        settings = self._settings
+    async def publish_menus(self, texts: Texts) -> None:
+        private, group = texts.menu("direct", "anywhere"), texts.menu("group", "anywhere")
         with _translated():
-            private, group = (
-                menu(settings, "direct", "anywhere"),
-                menu(settings, "group", "anywhere"),
-            )
             await self._bot.set_my_commands(_menu(private), types.BotCommandScopeAllPrivateChats())
             await self._bot.set_my_commands(_menu(group), types.BotCommandScopeAllGroupChats())
-        for operator in settings.admin_user_ids:
+        for operator in self._settings.admin_user_ids:
             # Refused until they have written to the bot. The commands work all the same.
             with suppress(Refused, Unreachable), _translated():
-                commands = _menu([*private, *menu(settings, "operator")])
+                commands = _menu([*private, *texts.menu("operator")])
                 await self._bot.set_my_commands(
                     commands, types.BotCommandScopeChat(chat_id=operator)
                 )

@@ -1,7 +1,7 @@
 """The commands that exist, what they are called here, and where they are offered."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.errors import BadSettings
@@ -9,47 +9,44 @@ from thinkmate_core.errors import BadSettings
 Place = Literal["direct", "anywhere", "group", "operator"]
 
 
-class Offer(NamedTuple):
-    place: Place
-    description: str
-
-
-COMMANDS = {
-    "start": Offer("anywhere", "Say hello"),
-    "help": Offer("anywhere", "What I can do"),
-    "onboard": Offer("direct", "Three questions to get us started"),
-    "profile": Offer("direct", "See what I remember about you"),
-    "remember": Offer("direct", "Have me remember something for good"),
-    "forget": Offer("direct", "Have me forget something"),
-    "why": Offer("direct", "See where a memory came from"),
-    "recall": Offer("direct", "Search everything you have told me"),
-    "undo": Offer("direct", "Take back my last change to your memory"),
-    "new": Offer("direct", "Start a fresh conversation"),
-    "reminders": Offer("direct", "List and cancel reminders"),
-    "timezone": Offer("direct", "Set your time zone"),
-    "memory": Offer("anywhere", "Pause or resume learning about you"),
-    "share": Offer("anywhere", "Choose whether group replies use your private memory"),
-    "checkins": Offer("anywhere", "Choose whether I may write first"),
-    "reactions": Offer("anywhere", "Turn emoji reactions on or off"),
-    "privacy": Offer("anywhere", "What I keep, and who sees it"),
-    "export": Offer("direct", "Get all your data as a file"),
-    "reset": Offer("direct", "Erase everything about you"),
-    "quiet": Offer("group", "I answer you only when you address me"),
-    "chatty": Offer("group", "I join in with you more often"),
-    "normal": Offer("group", "I join in with you now and then"),
-    "groupbot": Offer("group", "Turn me on or off in this group"),
-    "groupmode": Offer("group", "Set how often I join in here"),
-    "groupmemory": Offer("group", "See or clear this group's memory"),
-    "health": Offer("operator", "Overdue and parked work"),
-    "metrics": Offer("operator", "Counters and today's tokens"),
-    "ban": Offer("operator", "Ignore a person or a group"),
-    "unban": Offer("operator", "Lift a ban"),
+COMMANDS: dict[str, Place] = {
+    "start": "anywhere",
+    "help": "anywhere",
+    "onboard": "direct",
+    "profile": "direct",
+    "remember": "direct",
+    "forget": "direct",
+    "why": "direct",
+    "recall": "direct",
+    "undo": "direct",
+    "new": "direct",
+    "reminders": "direct",
+    "timezone": "direct",
+    "memory": "anywhere",
+    "share": "anywhere",
+    "checkins": "anywhere",
+    "reactions": "anywhere",
+    "privacy": "anywhere",
+    "export": "direct",
+    "reset": "direct",
+    "quiet": "group",
+    "chatty": "group",
+    "normal": "group",
+    "groupbot": "group",
+    "groupmode": "group",
+    "groupmemory": "group",
+    "health": "operator",
+    "metrics": "operator",
+    "ban": "operator",
+    "unban": "operator",
 }
 
 # Open to anyone the bot holds data on, even if they may not chat with it.
 DATA_RIGHTS = frozenset(
     {"profile", "why", "forget", "reminders", "memory", "privacy", "export", "reset"}
 )
+ANONYMOUS = frozenset({"start", "help", "privacy", "groupbot", "groupmode", "groupmemory"})
+"""Open to an admin who writes in the group's name."""
 
 
 def command_names(settings: Settings) -> dict[str, str]:
@@ -69,11 +66,3 @@ def command_names(settings: Settings) -> dict[str, str]:
 
 def key_for(name: str, settings: Settings) -> str | None:
     return next((key for key, own in command_names(settings).items() if own == name), None)
-
-
-def menu(settings: Settings, *places: Place) -> list[tuple[str, str]]:
-    return [
-        (name, COMMANDS[key].description)
-        for key, name in command_names(settings).items()
-        if COMMANDS[key].place in places
-    ]

@@ -94,7 +94,7 @@ class Stored(BaseModel):
     )
 
 
-class Versioned(Stored):
+class Record(Stored):
     """A document that changes only by conditioned writes."""
 
     id: TelegramId = Field(alias="_id")
@@ -104,6 +104,17 @@ class Versioned(Stored):
 
     def to_document(self) -> dict[str, Any]:
         return self.model_dump()
+
+
+class Section(BaseModel):
+    """Some of a record's fields, with their rules. They are stored flat, under their aliases."""
+
+    model_config = Stored.model_config | ConfigDict(extra="forbid")
+
+
+class Lease(Stored):
+    token: str
+    until: Moment
 
 
 class Retry(Stored):

@@ -5,29 +5,27 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from pymongo.errors import PyMongoError
-
 from thinkmate_core.domain.jobs import Job, JobKind
-from thinkmate_core.flows.checkins import scan as checkin
-from thinkmate_core.flows.memory import extraction as extract
-from thinkmate_core.flows.memory import tidying as upkeep
-from thinkmate_core.flows.operating import setup
-from thinkmate_core.flows.replying import serve as reply
+from thinkmate_core.flows.checkins.write import check_in
+from thinkmate_core.flows.memory.extraction import extract
+from thinkmate_core.flows.memory.tidying import tidy_up
+from thinkmate_core.flows.operating.setup import continue_backfill
+from thinkmate_core.flows.replying.serve import serve_chat
 from thinkmate_core.flows.services import Services
-from thinkmate_core.store import reports as records
-from thinkmate_core.store.db import within
+from thinkmate_core.store import reports
+from thinkmate_core.store.db import DatabaseError, within
 from thinkmate_core.telemetry import correlate, logger
 
 LONGEST_INLINE_WAIT_SECS = 10
 REPORT_SECS = 2
 
 FLOWS: dict[JobKind, Callable[[Services, Job], Awaitable[None]]] = {
-    "reply": reply.reply,
-    "checkin": checkin.check_in,
-    "extract": extract.extract,
-    "compress": upkeep.tidy_up,
-    "consolidate": upkeep.tidy_up,
-    "backfill": setup.continue_backfill,
+    "reply": serve_chat,
+    "checkin": check_in,
+    "extract": extract,
+    "compress": tidy_up,
+    "consolidate": tidy_up,
+    "backfill": continue_backfill,
 }
 
 
@@ -61,8 +59,9 @@ async def report(services: Services) -> None:
     try:
         with within(REPORT_SECS):
             if tally.counts:
-                await records.add_metrics(services.db, tally.counts, tally.timings, now)
-            for notice in tally.notices if services.settings.logs_channel_id else ():
-                await records.add_notice(services.db, notice, now)
-    except PyMongoError as error:
+                await reports.add_metrics(services.db, tally.counts, tally.timings, now)
+            alerts = tally.alerts if services.settings.logs_channel_id else []
+            for alert in {services.texts(key, **values) for key, values in alerts}:
+                await reports.add_alert(services.db, alert, now)
+    except DatabaseError as error:
         logger.warning("Metrics were not stored", error=type(error).__name__)

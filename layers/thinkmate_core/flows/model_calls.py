@@ -6,13 +6,11 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
 
-from pymongo.errors import PyMongoError
-
 from thinkmate_core.errors import CapReached, ModelError
 from thinkmate_core.flows.services import Services
 from thinkmate_core.llm.request import Meter, Request, T
-from thinkmate_core.store import reports as records
-from thinkmate_core.store import usage
+from thinkmate_core.store import reports, usage
+from thinkmate_core.store.db import DatabaseError
 from thinkmate_core.telemetry import logger
 
 # Left of the invocation after a call, for saving and sending its result.
@@ -100,9 +98,9 @@ async def _metered(
             "timestamp": day,
         }
         try:
-            await records.audit(services.db, row)
+            await reports.audit(services.db, row)
             await usage.adjust(services.db, day, caps, tokens - estimate)
-        except PyMongoError as error:  # The answer has been paid for, and matters more.
+        except DatabaseError as error:  # The answer has been paid for, and matters more.
             services.tally.failure("recording a model call", error)
 
 
@@ -116,7 +114,7 @@ async def _reserve(
     if capped is not None:
         services.tally.counts["caps.reached"] += 1
         who = "the whole bot" if capped == usage.EVERYONE else "a person or a group"
-        services.tally.notices.add(f"A daily token cap was reached by {who}")
+        services.tally.alert("total_cap" if capped == usage.EVERYONE else "cap")
         logger.warning("A daily token cap was reached", payer=capped)
         raise CapReached(f"today's tokens are spent for {who}")
     return caps
@@ -132,6 +130,6 @@ def _count(
     tally.timings[f"{name}.latency"].append(seconds)
     if isinstance(failure, ModelError):
         tally.counts["llm.failures"] += 1
-        tally.notices.add(f"Model error in {purpose}: {type(failure).__name__}")
+        tally.alert("model_error", purpose=purpose, error=type(failure).__name__)
         logger.warning("A model call failed", purpose=purpose, detail=str(failure))
     return status

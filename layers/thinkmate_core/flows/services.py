@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from thinkmate_core.domain.jobs import Job
 from thinkmate_core.domain.messages.outgoing import Button
 from thinkmate_core.domain.messages.updates import Identity
+from thinkmate_core.domain.occasion import Occasion
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.domain.text import catalogue as texts
+from thinkmate_core.domain.text.catalogue import Texts
 from thinkmate_core.domain.text.markup import Part
 from thinkmate_core.store.db import Database, Store
 from thinkmate_core.telemetry import Tally
@@ -73,7 +74,7 @@ class Telegram(Protocol):
     async def download(self, file_id: str) -> bytes: ...
     async def is_admin(self, chat_id: int, user_id: int) -> bool: ...
     async def identity(self) -> Identity: ...
-    async def publish_menus(self) -> None: ...
+    async def publish_menus(self, texts: Texts) -> None: ...
     async def webhook(self) -> Webhook: ...
     async def set_webhook(self, url: str) -> None: ...
     async def delete_webhook(self) -> None: ...
@@ -82,6 +83,7 @@ class Telegram(Protocol):
 @dataclass(frozen=True)
 class Services:
     settings: Settings
+    texts: Texts
     db: Database
     clock: Clock
     deadline: Deadline
@@ -97,5 +99,5 @@ class Services:
     def store(self) -> Store:
         return Store(self.db, self.settings, self.clock.now)
 
-    def text(self, key: str, /, **values: object) -> str:
-        return texts.text(self.settings, key, **values)
+    def occasion(self) -> Occasion:
+        return Occasion(self.settings, self.texts, self.clock.now())

@@ -15,16 +15,16 @@ async def wake(services: Services, delays: Mapping[Job, float]) -> None:
 
 async def wake_for_reply(services: Services, chat: Chat, hops: int = 0) -> None:
     """The holder of a live lease needs no waking: it cannot let go without seeing the news."""
-    now = services.clock.now()
-    if chat.reply_due_at is None or (chat.reply_lease and chat.reply_lease.until > now):
+    due_at, lease = chat.replies.due_at, chat.replies.lease
+    if due_at is None or (lease and lease.until > services.clock.now()):
         return
-    delay = services.clock.until(chat.reply_due_at)
+    delay = services.clock.until(due_at)
     if delay <= services.settings.sweep_interval_secs:
         await wake(services, {Job(kind="reply", id=chat.id, hops=hops): delay})
 
 
 async def wake_for_memory(services: Services, chat: Chat, hops: int = 0) -> None:
-    if chat.memory_due_at and chat.memory_due_at <= services.clock.now():
+    if chat.memory.due_at and chat.memory.due_at <= services.clock.now():
         await wake(services, {Job(kind="extract", id=chat.id, hops=hops): 0})
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from thinkmate_core.domain.memory.items import PRIVATE, Event, Item, Kind, scope_of
-from thinkmate_core.domain.memory.outline import compile_items
 from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.memory.shedding import compile_items
 from thinkmate_core.domain.messages.entries import Turn
 from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.domain.values import clip

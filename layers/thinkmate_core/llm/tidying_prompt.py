@@ -1,10 +1,10 @@
 """Prompts for compression and consolidation."""
 
-from typing import Literal
-
 from thinkmate_core.domain.memory import tidying
-from thinkmate_core.domain.memory.outline import compile_memory, describe
+from thinkmate_core.domain.memory.outline import describe
 from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.memory.shedding import compile_memory
+from thinkmate_core.domain.memory.tidying_runs import TidyingKind
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.errors import BadAnswer
 from thinkmate_core.llm.outputs import Compression, Consolidation
@@ -13,11 +13,9 @@ from thinkmate_core.llm.request import Request
 
 COMPRESSION_TARGET = 0.8
 
-Upkeep = Literal["compression", "consolidation"]
 
-
-def upkeep(
-    purpose: Upkeep, profile: Profile, scope: str, settings: Settings
+def request_for(
+    purpose: TidyingKind, profile: Profile, scope: str, settings: Settings
 ) -> Request[Compression]:
     """One scope a call, so that the model cannot carry words from one chat into another."""
     budget = settings.user_memory_budget_chars

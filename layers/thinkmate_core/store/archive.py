@@ -1,4 +1,4 @@
-"""`archived_turns`: every turn that has been, or is still to be, learned from."""
+"""`archived_turns`: every turn that has been, or is still to be, extracted."""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
@@ -20,12 +20,12 @@ _TURN = {"_id": 0} | dict.fromkeys(Turn.model_fields, 1)
 
 
 async def put(
-    store: Store, chat_id: int, entries: Sequence[Entry], start: int, learned: Facts | None = None
+    store: Store, chat_id: int, entries: Sequence[Entry], start: int, extracted: Facts | None = None
 ) -> None:
-    """Copy entries in, once each. Those not in `learned` wait for extraction."""
+    """Copy entries in, once each. Those not in `extracted` wait for extraction."""
     writes = []
     for position, entry in enumerate(entries, start):
-        facts = (learned or {}).get(entry.message_id)
+        facts = (extracted or {}).get(entry.message_id)
         state = {"pending": True} if facts is None else _expiry(store)
         row = {
             **entry.as_turn().model_dump(exclude_defaults=True),
@@ -85,8 +85,8 @@ async def count_parked(db: Database) -> int:
     return await db.archived_turns.count_documents({"pending": True, "parked_until": {"$ne": None}})
 
 
-async def mark_learned(store: Store, chat_id: int, ids: Sequence[str], facts: Facts) -> None:
-    """Index each turn with what was learned from it, and start its retention."""
+async def mark_extracted(store: Store, chat_id: int, ids: Sequence[str], facts: Facts) -> None:
+    """Index each turn with what was extracted from it, and start its retention."""
     turns, rows = store.db.archived_turns, _among(chat_id, ids)
     if store.settings.conversation_retention_days == 0:
         await turns.delete_many(rows)
@@ -116,7 +116,7 @@ async def by_id(db: Database, chat_id: int, ids: Collection[str]) -> list[Turn]:
 
 
 async def of_person(db: Database, chat_id: int, user_id: int) -> list[tuple[Turn, bool]]:
-    """All that they said or were told in a chat, each with whether it has been learned from."""
+    """All that they said or were told in a chat, each with whether it has been extracted."""
     cursor = db.archived_turns.find(_theirs(chat_id, user_id), _TURN | {"pending": 1})
     rows = await cursor.sort("position").to_list(None)
     waiting = [row.pop("pending", False) for row in rows]
@@ -158,8 +158,8 @@ async def delete_below(db: Database, chat_id: int, owner_id: int, position: int)
 async def apply_retention(store: Store) -> None:
     days = store.settings.conversation_retention_days
     expiry = {"$dateAdd": {"startDate": "$kept_since", "unit": "day", "amount": days}}
-    learned = {"kept_since": {"$exists": True}}
-    await store.db.archived_turns.update_many(learned, [{"$set": {"expires_at": expiry}}])
+    extracted = {"kept_since": {"$exists": True}}
+    await store.db.archived_turns.update_many(extracted, [{"$set": {"expires_at": expiry}}])
 
 
 def _key(chat_id: int, message_id: str) -> str:

@@ -6,25 +6,25 @@ from datetime import datetime
 from pymongo import ReturnDocument
 from pymongo.errors import DuplicateKeyError
 
-from thinkmate_core.domain.chat.chat import Chat, Lease, LeaseName
+from thinkmate_core.domain.chat.chat import Chat, LeaseName
 from thinkmate_core.domain.inbound.routing import Standing
 from thinkmate_core.domain.schedule import schedule_chat
-from thinkmate_core.domain.values import FORMAT_VERSION
+from thinkmate_core.domain.values import FORMAT_VERSION, Lease
 from thinkmate_core.store.db import Database, Document, Store
-from thinkmate_core.store.versioned import Held, new_token
+from thinkmate_core.store.versioned import Versioned, new_token
 
 
-def hold(store: Store, chat_id: int, document: Document | None) -> Held[Chat]:
+def versioned(store: Store, chat_id: int, document: Document | None) -> Versioned[Chat]:
     def finish(chat: Chat, changed: bool) -> None:
         if changed:
             chat.updated_at = store.now()
         schedule_chat(chat, store.settings)
 
-    return Held(store.db.chat_buffers, Chat, chat_id, document, finish)
+    return Versioned(store.db.chat_buffers, Chat, chat_id, document, finish)
 
 
-async def load(store: Store, chat_id: int) -> Held[Chat]:
-    return hold(store, chat_id, await store.db.chat_buffers.find_one(chat_id))
+async def load(store: Store, chat_id: int) -> Versioned[Chat]:
+    return versioned(store, chat_id, await store.db.chat_buffers.find_one(chat_id))
 
 
 class Arrival:
@@ -33,7 +33,7 @@ class Arrival:
     def __init__(self, store: Store, telegram_id: int, sender_id: int) -> None:
         self._store, self._telegram_id, self._sender_id = store, telegram_id, sender_id
         self._joined: Document = {}
-        self.chat = hold(store, telegram_id, None)
+        self.chat = versioned(store, telegram_id, None)
         self.chat.fetch = self._fetch
 
     async def create(self) -> None:
@@ -89,19 +89,19 @@ def _join(
 
 async def take_lease(
     store: Store, chat_id: int, name: LeaseName, lease: Lease, *, due_by: datetime | None
-) -> Held[Chat] | None:
-    """None if it is held, or if nothing is due by `due_by`."""
-    due = name.replace("lease", "due_at")
-    free: Document = {"_id": chat_id, f"{name}.until": {"$not": {"$gt": store.now()}}}
+) -> Versioned[Chat] | None:
+    """None if it is taken, or if nothing is due by `due_by`."""
+    field, due = f"{name}_lease", f"{name}_due_at"
+    free: Document = {"_id": chat_id, f"{field}.until": {"$not": {"$gt": store.now()}}}
     document = await store.db.chat_buffers.find_one_and_update(
         free | ({due: {"$lte": due_by}} if due_by else {}),
         {
-            "$set": {name: lease.model_dump(), due: lease.until, "revision": new_token()},
-            "$inc": {"reply_attempts": int(name == "reply_lease")},
+            "$set": {field: lease.model_dump(), due: lease.until, "revision": new_token()},
+            "$inc": {"reply_attempts": int(name == "reply")},
         },
         return_document=ReturnDocument.AFTER,
     )
-    return hold(store, chat_id, document) if document else None
+    return versioned(store, chat_id, document) if document else None
 
 
 async def groups_with(db: Database, user_id: int) -> set[int]:

@@ -8,7 +8,12 @@ from typing import Any
 
 from motor.motor_asyncio import AsyncIOMotorClient, AsyncIOMotorCollection, AsyncIOMotorDatabase
 from pymongo import timeout
-from pymongo.errors import BulkWriteError, ConfigurationError
+from pymongo.errors import (
+    BulkWriteError,
+    ConfigurationError,
+    OperationFailure,
+    PyMongoError,
+)
 
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.errors import BadSettings
@@ -16,6 +21,9 @@ from thinkmate_core.errors import BadSettings
 Document = dict[str, Any]
 Database = AsyncIOMotorDatabase[Document]
 Collection = AsyncIOMotorCollection[Document]
+
+DatabaseError = PyMongoError
+"""Any failure of a command. Its message may quote the address or a document."""
 
 DUPLICATE_KEY = 11000
 
@@ -48,6 +56,24 @@ def connect(settings: Settings) -> Database:
             "MONGODB_URI: its host was not found, or it is malformed (percent-encode the password)"
         ) from None
     return client[settings.mongodb_db]
+
+
+async def check_connection(db: Database) -> None:
+    """A read, because a ping needs no password. The driver's messages may quote the address."""
+    try:
+        await db.setup_state.find_one("backfill")
+    except OperationFailure:
+        raise BadSettings(
+            "MONGODB_URI: the database refused this user. Check the password, and that the user "
+            f"may read and write {db.name}."
+        ) from None
+    except ConfigurationError:
+        raise BadSettings("MONGODB_URI: its host was not found. Copy it again.") from None
+    except PyMongoError:
+        raise BadSettings(
+            "MONGODB_URI: the database did not answer. Check the address, that the cluster is "
+            "not paused, and that Atlas's IP access list admits this caller."
+        ) from None
 
 
 def within(seconds: float) -> AbstractContextManager[None]:

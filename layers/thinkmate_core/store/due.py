@@ -6,22 +6,22 @@ from typing import NamedTuple
 from thinkmate_core.store.db import Database, Document
 
 
-class Clock(NamedTuple):
+class DueTime(NamedTuple):
     """An indexed time on a collection."""
 
     collection: str
     field: str
 
 
-REPLIES = Clock("chat_buffers", "reply_due_at")
-OWED_SINCE = Clock("chat_buffers", "owed_since")
-EXTRACTIONS = Clock("chat_buffers", "memory_due_at")
-COMPRESSIONS = Clock("user_profiles", "compression_due_at")
-CONSOLIDATIONS = Clock("user_profiles", "consolidation_due_at")
-CHECKINS = Clock("user_profiles", "checkin_due_at")
-FOLLOW_UPS = Clock("user_profiles", "followup_due_at")
-READY_CHECKINS = Clock("user_profiles", "checkin_ready_at")
-ERASURES = Clock("erasures", "due_at")
+REPLIES = DueTime("chat_buffers", "reply_due_at")
+OWED_SINCE = DueTime("chat_buffers", "owed_since")
+EXTRACTIONS = DueTime("chat_buffers", "memory_due_at")
+COMPRESSIONS = DueTime("user_profiles", "compression_due_at")
+CONSOLIDATIONS = DueTime("user_profiles", "consolidation_due_at")
+CHECKINS = DueTime("user_profiles", "checkin_due_at")
+FOLLOW_UPS = DueTime("user_profiles", "followup_due_at")
+READY_CHECKINS = DueTime("user_profiles", "checkin_ready_at")
+ERASURES = DueTime("erasures", "due_at")
 ALL = (
     REPLIES,
     OWED_SINCE,
@@ -35,22 +35,22 @@ ALL = (
 )
 
 
-async def documents(db: Database, clock: Clock, by: datetime, limit: int) -> list[Document]:
-    return await _find(db, clock, by, limit, None)
+async def documents(db: Database, when: DueTime, by: datetime, limit: int) -> list[Document]:
+    return await _find(db, when, by, limit, None)
 
 
-async def times(db: Database, clock: Clock, by: datetime, limit: int) -> dict[int, datetime]:
+async def times(db: Database, when: DueTime, by: datetime, limit: int) -> dict[int, datetime]:
     """Due times by id, the longest overdue first."""
-    found = await _find(db, clock, by, limit, {clock.field: 1})
-    return {document["_id"]: document[clock.field] for document in found}
+    found = await _find(db, when, by, limit, {when.field: 1})
+    return {document["_id"]: document[when.field] for document in found}
 
 
-async def count(db: Database, clock: Clock, by: datetime) -> int:
-    return await db[clock.collection].count_documents({clock.field: {"$lte": by}})
+async def count(db: Database, when: DueTime, by: datetime) -> int:
+    return await db[when.collection].count_documents({when.field: {"$lte": by}})
 
 
 async def _find(
-    db: Database, clock: Clock, by: datetime, limit: int, fields: Document | None
+    db: Database, when: DueTime, by: datetime, limit: int, fields: Document | None
 ) -> list[Document]:
-    cursor = db[clock.collection].find({clock.field: {"$lte": by}}, fields)
-    return await cursor.sort(clock.field).limit(limit).to_list(None)
+    cursor = db[when.collection].find({when.field: {"$lte": by}}, fields)
+    return await cursor.sort(when.field).limit(limit).to_list(None)

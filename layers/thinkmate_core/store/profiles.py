@@ -10,7 +10,7 @@ from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.schedule import schedule_profile
 from thinkmate_core.domain.values import FORMAT_VERSION, LONG_AGO, after
 from thinkmate_core.store.db import Document, Store
-from thinkmate_core.store.versioned import Held, new_token
+from thinkmate_core.store.versioned import Versioned, new_token
 
 AUTHORS = ("facts.authors", "beliefs.authors", "events.authors", "retiring.item.authors")
 
@@ -19,7 +19,7 @@ def new_generation() -> str:
     return str(uuid4())
 
 
-def hold(store: Store, owner_id: int, document: Document | None) -> Held[Profile]:
+def versioned(store: Store, owner_id: int, document: Document | None) -> Versioned[Profile]:
     def finish(profile: Profile, changed: bool) -> None:
         if changed or profile.updated_at == LONG_AGO:
             profile.updated_at = store.now()
@@ -28,17 +28,17 @@ def hold(store: Store, owner_id: int, document: Document | None) -> Held[Profile
             profile.created_at = profile.updated_at
         schedule_profile(profile, store.settings)
 
-    return Held(store.db.user_profiles, Profile, owner_id, document, finish)
+    return Versioned(store.db.user_profiles, Profile, owner_id, document, finish)
 
 
-async def load(store: Store, owner_id: int) -> Held[Profile]:
-    return hold(store, owner_id, await store.db.user_profiles.find_one(owner_id))
+async def load(store: Store, owner_id: int) -> Versioned[Profile]:
+    return versioned(store, owner_id, await store.db.user_profiles.find_one(owner_id))
 
 
-async def load_many(store: Store, owner_ids: Iterable[int]) -> dict[int, Held[Profile]]:
+async def load_many(store: Store, owner_ids: Iterable[int]) -> dict[int, Versioned[Profile]]:
     ids = list(owner_ids)
     found = {p["_id"]: p async for p in store.db.user_profiles.find({"_id": {"$in": ids}})}
-    return {owner_id: hold(store, owner_id, found.get(owner_id)) for owner_id in ids}
+    return {owner_id: versioned(store, owner_id, found.get(owner_id)) for owner_id in ids}
 
 
 async def groups_citing(store: Store, user_id: int) -> set[int]:
@@ -46,7 +46,7 @@ async def groups_citing(store: Store, user_id: int) -> set[int]:
     return set(await store.db.user_profiles.distinct("_id", {"$or": shared}))
 
 
-async def ensure(profile: Held[Profile]) -> Profile:
+async def ensure(profile: Versioned[Profile]) -> Profile:
     """Stored, and with a generation: without one, work in flight could not be voided."""
     if profile.value.memory_generation is None:
         await profile.change(lambda _: None, force=True)

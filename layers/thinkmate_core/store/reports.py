@@ -1,4 +1,4 @@
-"""What the operator reads: `llm_audit_log`, `metrics_state` and the logs channel's `notices`."""
+"""What the operator reads: `llm_audit_log`, `metrics_state` and `notices`, which has the alerts."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -32,21 +32,21 @@ async def metrics(db: Database) -> Document:
     return {"counters": {}, "timers": {}} | dict(stored.get("state", {}))
 
 
-async def add_notice(db: Database, text: str, now: datetime) -> None:
+async def add_alert(db: Database, text: str, now: datetime) -> None:
     update = {"$inc": {"count": 1}, "$setOnInsert": {"not_before": now}}
     await db.notices.update_one({"_id": text}, update, upsert=True)
 
 
-async def take_notice(db: Database, now: datetime, rest_until: datetime) -> tuple[str, int] | None:
-    """A notice and how often it came up. The same one is not given again until `rest_until`."""
-    notice = await db.notices.find_one_and_update(
+async def take_alert(db: Database, now: datetime, rest_until: datetime) -> tuple[str, int] | None:
+    """An alert and how often it came up. The same one is not given again until `rest_until`."""
+    alert = await db.notices.find_one_and_update(
         {"count": {"$gt": 0}, "not_before": {"$lte": now}},
         {"$set": {"count": 0, "not_before": rest_until}},
     )
-    return (notice["_id"], notice["count"]) if notice else None
+    return (alert["_id"], alert["count"]) if alert else None
 
 
-async def return_notice(db: Database, text: str, count: int, not_before: datetime) -> None:
+async def return_alert(db: Database, text: str, count: int, not_before: datetime) -> None:
     update = {"$inc": {"count": count}, "$set": {"not_before": not_before}}
     await db.notices.update_one({"_id": text}, update)
 

@@ -45,8 +45,8 @@ def indexes(audit_retention_days: int) -> dict[str, list[IndexModel]]:
         "notices": [IndexModel("not_before", expireAfterSeconds=7 * 86400)],
         "erasures": [IndexModel("cuts.chat_id")],
     }
-    for clock in due.ALL:
-        wanted.setdefault(clock.collection, []).append(IndexModel(clock.field, sparse=True))
+    for when in due.ALL:
+        wanted.setdefault(when.collection, []).append(IndexModel(when.field, sparse=True))
     for collection, models in search.INDEXES.items():
         wanted.setdefault(collection, []).extend(models)
     return wanted

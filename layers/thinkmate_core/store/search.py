@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pymongo import ASCENDING, DESCENDING, IndexModel
 
 from thinkmate_core.domain.memory.items import scope_of
-from thinkmate_core.domain.recall.ranking import Note, Postings, Row, Turn
+from thinkmate_core.domain.recall.ranking import ItemRow, Postings, Row, TurnRow
 from thinkmate_core.store.db import Database, Document
 
 TURNS, ITEMS = "archived_turns", "archived_items"
@@ -133,7 +133,7 @@ async def shortlisted(
         if "turns" in row:
             rows += [_turn(turn, row["outdated"], chat_id) for turn in row["turns"]]
         else:
-            rows.append(_note(row, chat_id))
+            rows.append(_item(row, chat_id))
     return rows
 
 
@@ -181,7 +181,7 @@ def _newest_sketches(match: Document, newest: str, key: str, cap: int) -> list[D
 def _fields(terms: Sequence[str], model: str | None) -> Document:
     """What ranking needs of a turn or an item. Its other terms stay on the server."""
     of_turn = "message_id content role sender_name created_at position topic_id forwarded_from"
-    of_item = f"text reason owner_name learned_at retired_at {SOURCES}"
+    of_item = f"text reason owner_name learned_at retired_at scope item.id {SOURCES}"
     asked = {"$in": ["$$this", {"$literal": list(terms)}]}
     fields: Document = {
         "_id": 0,
@@ -195,9 +195,11 @@ def _fields(terms: Sequence[str], model: str | None) -> Document:
     return {"$project": fields}
 
 
-def _turn(row: Document, outdated: Sequence[Document], chat_id: int) -> Turn:
+def _turn(row: Document, outdated: Sequence[Document], chat_id: int) -> TurnRow:
     citing = [old for old in outdated if row["message_id"] in old["item"]["source_message_ids"]]
-    return Turn(
+    return TurnRow(
+        id=row["message_id"],
+        scope=scope_of(chat_id),
         text=row["content"],
         name=row.get("sender_name") or row["role"],
         at=row["created_at"],
@@ -209,17 +211,19 @@ def _turn(row: Document, outdated: Sequence[Document], chat_id: int) -> Turn:
         from_person=row["role"] == "user",
         forwarded_from=row.get("forwarded_from"),
         facts=[] if citing else row["facts"],
-        superseded=[_note(old, chat_id) for old in citing if old["reason"] in SUPERSEDED],
+        superseded=[_item(old, chat_id) for old in citing if old["reason"] in SUPERSEDED],
     )
 
 
-def _note(row: Document, chat_id: int) -> Note:
-    return Note(
+def _item(row: Document, chat_id: int) -> ItemRow:
+    return ItemRow(
+        id=row["item"]["id"],
+        scope=row["scope"],
         text=row["text"],
         name=(row.get("owner_name") or "") if chat_id < 0 else "",
         at=row["learned_at"],
         matched=row["matched"],
         length=row["length"],
         vector=row.get("vector"),
-        held_until=row["retired_at"] if row["reason"] in SUPERSEDED else None,
+        true_until=row["retired_at"] if row["reason"] in SUPERSEDED else None,
     )

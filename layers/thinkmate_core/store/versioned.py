@@ -8,13 +8,13 @@ from uuid import uuid4
 
 from pymongo.errors import DuplicateKeyError
 
-from thinkmate_core.domain.values import FORMAT_VERSION, Versioned
+from thinkmate_core.domain.values import FORMAT_VERSION, Record
 from thinkmate_core.errors import Busy
 from thinkmate_core.store.db import Collection, Document
 
 ATTEMPTS = 40
 
-T = TypeVar("T", bound=Versioned)
+T = TypeVar("T", bound=Record)
 R = TypeVar("R")
 
 
@@ -22,7 +22,7 @@ def new_token() -> str:
     return uuid4().hex
 
 
-class Held(Generic[T]):
+class Versioned(Generic[T]):
     """A document as last seen. One that is not stored yet reads as blank."""
 
     def __init__(
@@ -35,7 +35,7 @@ class Held(Generic[T]):
     ) -> None:
         self._collection, self._model, self._finish = collection, model, finish
         self._key = key
-        self._turn = asyncio.Lock()  # A lease's heartbeat writes through the same object.
+        self._lock = asyncio.Lock()  # A lease's heartbeat writes through the same object.
         self.fetch: Callable[[], Awaitable[Document | None]] = lambda: collection.find_one(key)
         self._document = document
         self.value = self._read()
@@ -45,7 +45,7 @@ class Held(Generic[T]):
         return self._document is not None
 
     async def reload(self) -> T:
-        async with self._turn:
+        async with self._lock:
             self._take(await self.fetch())
         return self.value
 
@@ -55,7 +55,7 @@ class Held(Generic[T]):
         If another worker wrote first, the rule runs again on their version. So it must have no
         other effect.
         """
-        async with self._turn:
+        async with self._lock:
             for attempt in range(ATTEMPTS):
                 draft = self._read()
                 result = rule(draft)

@@ -1,5 +1,6 @@
 """When a buffer's entries are archived, and when they may leave it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from thinkmate_core.domain.chat.chat import Chat
@@ -8,7 +9,6 @@ from thinkmate_core.domain.settings import Settings
 from thinkmate_core.domain.values import LONG_AGO, after
 
 ACTIVE_TOPIC_SECS = 86400
-FAILURES_BEFORE_TRIM = 3
 
 
 def last_activity(chat: Chat) -> datetime:
@@ -17,7 +17,7 @@ def last_activity(chat: Chat) -> datetime:
 
 def is_full(chat: Chat, settings: Settings) -> bool:
     threshold = settings.chat_buffer_max_chars
-    if not chat.established:
+    if not chat.memory.established:
         threshold = min(threshold, settings.new_user_extraction_chars)
     return (
         sum(len(entry.content) for entry in chat.messages) >= threshold
@@ -50,10 +50,25 @@ def to_archive(chat: Chat, settings: Settings, now: datetime) -> list[Entry]:
     return unarchived(older(chat, settings)) if is_full(chat, settings) else []
 
 
+def mark_archived(chat: Chat, archived: Sequence[Entry]) -> None:
+    """But for an entry that was edited while it was being copied."""
+    versions = {entry.message_id: entry.version for entry in archived}
+    for entry in chat.messages:
+        entry.archived = entry.archived or versions.get(entry.message_id) == entry.version
+    chat.memory.archived_count += len(archived)
+    chat.memory.backlog = True
+
+
+def close_topic(chat: Chat, topic_id: int | None) -> None:
+    for entry in chat.messages:
+        if entry.topic_id == topic_id and not entry.owed:
+            entry.closed = True
+
+
 def to_trim(chat: Chat, settings: Settings) -> list[Entry]:
-    """Entries stay as history until they have been learned from, unless that is long delayed."""
-    delayed = chat.memory_retry and chat.memory_retry.failures >= FAILURES_BEFORE_TRIM
-    if chat.backlog and not delayed and len(chat.messages) <= settings.chat_buffer_hard_cap:
+    """Entries stay as history until they have been extracted, unless that is long delayed."""
+    waiting = chat.memory.backlog and not chat.memory.is_long_delayed
+    if waiting and len(chat.messages) <= settings.chat_buffer_hard_cap:
         return []
     return [e for e in older(chat, settings) if (e.archived or e.off_record) and not e.owed]
 

@@ -1,5 +1,6 @@
 """The model proposes changes to a profile; these rules check them and apply them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -16,8 +17,8 @@ from thinkmate_core.domain.memory.items import (
     union,
 )
 from thinkmate_core.domain.memory.profile import Profile
-from thinkmate_core.domain.memory.tidying import traits_replaced
 from thinkmate_core.domain.messages.entries import Turn
+from thinkmate_core.domain.occasion import Occasion
 from thinkmate_core.domain.text.words import stems
 from thinkmate_core.domain.values import Stored, digest, normalised
 
@@ -105,20 +106,34 @@ def check(
     )
 
 
-def learn(
-    profile: Profile, lesson: Lesson, *, segment_id: str, scope: str, now: datetime, moods: int
-) -> None:
+def apply(profile: Profile, lesson: Lesson, segment_id: str, scope: str, at: Occasion) -> bool:
+    """Once for each segment. False when the lesson no longer fits, and must be drawn again."""
+    if segment_id in profile.applied:
+        return True
+    if not lesson.fits(profile):
+        return False
+    profile.first_time(segment_id)
+    now = at.now
     before = profile.model_copy(deep=True)
     for place, edit in enumerate(lesson.edits):
         new = edit.new and edit.new.model_copy(
             update={"id": digest(segment_id, profile.id, place), "updated_at": now}, deep=True
         )
-        _apply(profile, new, _named(profile, edit, scope), now)
-    _apply_traits(profile, lesson.traits, now, moods)
-    profile.record(before.items, now, **traits_replaced(before, profile))
+        _apply_edit(profile, new, _named(profile, edit, scope), now)
+    _apply_traits(profile, lesson.traits, now, at.settings.max_mood_history)
+    profile.record(before, now)
     if [item.id for item in before.items] != [item.id for item in profile.items]:
         profile.changed(scope, now)
     profile.display_name = lesson.name or profile.display_name
+    return True
+
+
+def facts_by_turn(lessons: Sequence[Lesson]) -> dict[str, list[str]]:
+    facts = defaultdict(list)
+    for item in (edit.new for lesson in lessons for edit in lesson.edits if edit.new):
+        for message_id in item.source_message_ids:
+            facts[message_id].append(item.text)
+    return facts
 
 
 def _supported(edit: Edit, cited: Sequence[Turn], others: Sequence[Turn]) -> Edit | None:
@@ -162,7 +177,7 @@ def _named(profile: Profile, edit: Edit, scope: str) -> Item | None:
     return next(matches, None) if wanted else None
 
 
-def _apply(profile: Profile, new: Item | None, old: Item | None, now: datetime) -> None:
+def _apply_edit(profile: Profile, new: Item | None, old: Item | None, now: datetime) -> None:
     if new is None:
         profile.retire([old] if old else [], "removed", now)
         return

@@ -1,34 +1,13 @@
-"""A profile as prompt text, and what must go for that text to fit its budget."""
+"""A profile as prompt text."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from thinkmate_core.domain.memory.items import Event, Fact, Item, Mood
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.values import clip, one_line
 
 HEADINGS = {"fact": "Facts:", "belief": "Beliefs:", "event": "Events:"}
-SHED_FIRST = ("event", "belief", "fact")
 TREND_LENGTH = 5
-
-
-def compile_memory(profile: Profile, budget: int) -> str:
-    """Everything, for the owner's own chat. It fits even while compression is still owed."""
-    traits = _traits(profile, budget)
-    gone = {item.id for item in overflow(profile, budget)}
-    kept = [item for item in profile.items if item.id not in gone]
-    return "\n".join(filter(None, [traits, _sections(kept, profile.own_scope)]))
-
-
-def compile_items(items: Sequence[Item], scope: str, budget: int) -> str:
-    """Items alone, for a chat that may not see the summary, style, insights or mood."""
-    gone = {item.id for item in _overflow(items, scope, budget)}
-    return _sections([item for item in items if item.id not in gone], scope)
-
-
-def overflow(profile: Profile, budget: int) -> list[Item]:
-    room = budget - len(_traits(profile, budget)) - 1
-    return _overflow(profile.items, profile.own_scope, room)
 
 
 def describe(item: Item) -> str:
@@ -39,38 +18,22 @@ def describe(item: Item) -> str:
     return one_line(f"{item.text} ({notes})" if notes else item.text)
 
 
-def _overflow(items: Sequence[Item], scope: str, room: int) -> list[Item]:
-    size = len(_sections(items, scope))
-    shed = []
-    for item in sorted(items, key=_worth):
-        if size <= room:
-            break
-        shed.append(item)
-        size -= len(_line(item, scope)) + 1
-    return shed
-
-
-def _worth(item: Item) -> tuple[bool, bool, int, datetime]:
-    major = isinstance(item, Event) and item.significance == "major"
-    return item.pinned, major, SHED_FIRST.index(item.kind), item.created_at
-
-
-def _sections(items: Sequence[Item], scope: str) -> str:
+def of_items(items: Sequence[Item], scope: str) -> str:
     lines: list[str] = []
     for kind, heading in HEADINGS.items():
-        if section := [_line(item, scope) for item in items if item.kind == kind]:
+        if section := [line(item, scope) for item in items if item.kind == kind]:
             lines += [heading, *section]
     return "\n".join(lines)
 
 
-def _line(item: Item, scope: str) -> str:
+def line(item: Item, scope: str) -> str:
     category = f"[{one_line(item.category)}] " if isinstance(item, Fact) else ""
     # Items never merge across chats, so one from elsewhere may be out of date.
     elsewhere = f" (said in another chat, {item.created_at:%Y-%m})" if item.scope != scope else ""
     return f"- {category}{describe(item)}{elsewhere}"
 
 
-def _traits(profile: Profile, budget: int) -> str:
+def of_traits(profile: Profile, budget: int) -> str:
     trend = profile.mood_history[-TREND_LENGTH:] if len(profile.mood_history) > 1 else []
     latest = profile.emotional_state
     sections = {

@@ -1,6 +1,6 @@
 """What is known about one person or one group: a `user_profiles` document."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, Literal, Self
 
@@ -20,10 +20,10 @@ from thinkmate_core.domain.memory.items import (
 from thinkmate_core.domain.values import (
     LONG_AGO,
     Moment,
+    Record,
     Retry,
     Stored,
     Text,
-    Versioned,
     digest,
 )
 
@@ -44,7 +44,7 @@ class Change(Stored):
     insights_before: list[Insight] | None = None
 
 
-class Profile(Versioned):
+class Profile(Record):
     username: Text = ""
     display_name: Text = ""
     profile_summary: Text = ""
@@ -139,7 +139,7 @@ class Profile(Versioned):
     def in_scope(self, *scopes: str) -> list[Item]:
         return [item for item in self.items if item.scope in scopes]
 
-    def find(self, item_id: str) -> Item | None:
+    def find(self, item_id: str | None) -> Item | None:
         return next((item for item in self.items if item.id == item_id), None)
 
     def add(self, item: Item) -> None:
@@ -167,17 +167,31 @@ class Profile(Versioned):
         self._mark(scope)
         self.memory_changed_at = now
 
-    def record(self, before: list[Item], now: datetime, **traits_before: Any) -> None:
+    def record(self, before: "Profile", now: datetime) -> None:
         """Keep what /undo needs to get back to `before`."""
-        old, new = [item.id for item in before], [item.id for item in self.items]
+        old, new = ([item.id for item in profile.items] for profile in (before, self))
+        traits: dict[str, tuple[Any, Any]] = {
+            "summary_before": (before.profile_summary, self.profile_summary),
+            "style_before": (before.communication_style, self.communication_style),
+            "gender_before": (before.gender or "", self.gender or ""),
+            "insights_before": (before.insights, self.insights),
+        }
+        replaced = {name: was for name, (was, is_now) in traits.items() if was != is_now}
         change = Change(
             added=[item_id for item_id in new if item_id not in old],
             retired=[item_id for item_id in old if item_id not in new],
-            **traits_before,
+            **replaced,
         )
-        if change.added or change.retired or traits_before:
+        if change.added or change.retired or replaced:
             self.changes = [*self.changes, change][-UNDO_DEPTH:]
             self.memory_changed_at = now
+
+    def note_archived(self, archived: Sequence[Retired]) -> None:
+        self.retiring = [item for item in self.retiring if item not in archived]
+
+    def count_unanswered(self, written_at: datetime) -> None:
+        if (self.last_interaction_at or LONG_AGO) < written_at:
+            self.proactive_unanswered += 1
 
     def first_time(self, work_id: str) -> bool:
         if work_id in self.applied:
@@ -185,7 +199,15 @@ class Profile(Versioned):
         self.applied = [*self.applied, work_id][-APPLIED_KEPT:]
         return True
 
-    def is_newest(self, setting: str, stamp: int) -> bool:
+    def set_switch(self, switch: Switch, stamp: int, *, on: bool) -> None:
+        if self._is_newest(switch, stamp):
+            setattr(self, switch, on)
+
+    def set_zone(self, zone: str, stamp: int) -> None:
+        if self._is_newest("timezone", stamp):
+            self.timezone, self.checkin_not_before = zone, None
+
+    def _is_newest(self, setting: str, stamp: int) -> bool:
         """False for a command that was overtaken by a later one."""
         if stamp < self.switched.get(setting, 0):
             return False

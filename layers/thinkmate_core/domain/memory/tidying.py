@@ -1,12 +1,11 @@
-"""Applying a compression or a consolidation, and taking a change back."""
+"""Checking and applying what a compression or a consolidation proposes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from thinkmate_core.domain.memory.items import Event, Insight, Item, union
-from thinkmate_core.domain.memory.outline import overflow
-from thinkmate_core.domain.memory.profile import Change, Profile
+from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.text.words import stems
 from thinkmate_core.domain.values import digest
 from thinkmate_core.errors import BadAnswer
@@ -55,46 +54,6 @@ def tidy(profile: Profile, tidying: Tidying, *, scope: str, now: datetime, insig
             Insight(content=text, created_at=now, updated_at=now)
             for text in tidying.insights[:insights]
         ]
-
-
-def shed(profile: Profile, budget: int, now: datetime) -> None:
-    profile.retire(overflow(profile, budget), "shed", now)
-
-
-def traits_replaced(before: Profile, profile: Profile) -> dict[str, Any]:
-    pairs = {
-        "summary_before": (before.profile_summary, profile.profile_summary),
-        "style_before": (before.communication_style, profile.communication_style),
-        "gender_before": (before.gender or "", profile.gender or ""),
-        "insights_before": (before.insights, profile.insights),
-    }
-    return {name: old for name, (old, new) in pairs.items() if old != new}
-
-
-class Undone(NamedTuple):
-    taken: list[Item]
-    restored: list[Item]
-
-
-def undo(profile: Profile, change: Change, archived: Mapping[str, Item], now: datetime) -> Undone:
-    """Take back `change`. An item that its owner has pinned since stays."""
-    taken = [item for item in profile.items if item.id in change.added and not item.pinned]
-    restored = [archived[i] for i in change.retired if i in archived and not profile.find(i)]
-    profile.retire(taken, "undone", now)
-    profile.retiring = [r for r in profile.retiring if r.item.id not in change.retired]
-    for item in restored:
-        profile.add(item)
-    if change.summary_before is not None:
-        profile.profile_summary = change.summary_before
-    if change.style_before is not None:
-        profile.communication_style = change.style_before
-    if change.gender_before is not None:
-        profile.gender = change.gender_before or None
-    if change.insights_before is not None:
-        profile.insights = change.insights_before
-    profile.changes.remove(change)
-    profile.memory_changed_at = now
-    return Undone(taken, restored)
 
 
 def _free(profile: Profile, ids: Sequence[str], scope: str) -> list[Item]:

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from thinkmate_core.domain.messages.entries import Entry
 from thinkmate_core.domain.values import Moment, Retry, Stored
 
 
@@ -39,6 +40,21 @@ class Outgoing(Stored):
     def is_markdown(self) -> bool:
         """Only the model writes markup. Names and memories in fixed texts stay text."""
         return self.kind in ("reply", "checkin")
+
+    def as_entry(self, bot_name: str, now: datetime) -> Entry:
+        return Entry(
+            message_id=self.id,
+            role="assistant",
+            sender_id=0,
+            sender_name=bot_name,
+            content=self.text,
+            created_at=now,
+            topic_id=self.topic_id,
+            answers=self.answers,
+            to_user_id=self.to_user_id,
+            off_record=self.off_record,
+            confidential=self.confidential,
+        )
 
     def is_due(self, now: datetime) -> bool:
         return self.retry is None or self.retry.at <= now

@@ -1,9 +1,10 @@
 """What a Telegram update means to us, once it has been read."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 from thinkmate_core.domain.messages.entries import Entry
-from thinkmate_core.domain.values import LONG_AGO, Moment, Stored
+from thinkmate_core.domain.values import LONG_AGO, Moment, Stored, digest
 
 # Telegram's stand-ins for anonymous admins and channels, as old buffers may hold them.
 PLACEHOLDER_IDS = frozenset({777000, 136817688, 1087968824})
@@ -60,6 +61,13 @@ class Command(Stored):
     shown_to: int | None = None
     running_until: Moment = LONG_AGO
     attempts: int = 0
+
+    @property
+    def work_id(self) -> str:
+        return digest(self.chat_id, self.stamp)
+
+    def start(self, until: datetime) -> None:
+        self.running_until, self.attempts = until, self.attempts + 1
 
 
 class Membership(NamedTuple):

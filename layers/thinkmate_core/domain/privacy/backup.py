@@ -73,7 +73,7 @@ class Backup(Stored):
         """As the same turns would be named in a database, so that an import repeats none."""
         for turns in (self.archived_turns, self.chat_buffers.messages if self.chat_buffers else []):
             if any(not turn.message_id or turn.sender_id == 0 for turn in turns):
-                named = Chat(id=self.user_id, messages=[turn.as_entry() for turn in turns])
+                named = Chat.of(self.user_id, [turn.as_entry() for turn in turns])
                 for turn, entry in zip(turns, named.messages, strict=True):
                     turn.message_id, turn.sender_id = entry.message_id, entry.sender_id
         return self

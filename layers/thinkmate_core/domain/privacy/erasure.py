@@ -6,12 +6,16 @@ from datetime import datetime
 from pydantic import Field
 
 from thinkmate_core.domain.chat.chat import Chat
-from thinkmate_core.domain.memory.items import Item, Retired
+from thinkmate_core.domain.memory.items import Item, Retired, scope_of
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.messages.entries import Turn
+from thinkmate_core.domain.reminders.agenda import Agenda
 from thinkmate_core.domain.reminders.reminder import Reminder, ReminderRequest
-from thinkmate_core.domain.text.words import search_terms, stems
+from thinkmate_core.domain.text.words import mentions
 from thinkmate_core.domain.values import LONG_AGO, Moment, Stored, normalised
+
+# Forgetting "Has a dog" must not take years of talk about dogs without asking.
+MOST_TAKEN_UNASKED = 3
 
 SURVIVES_RESET = {
     "id",
@@ -51,15 +55,10 @@ class Erasure(Stored):
     done_at: Moment | None = None
 
 
-def mentions(text: str, subjects: Iterable[str]) -> bool:
-    """Whether `text` has every content word of one of the subjects."""
-    said = set(search_terms(text))  # A word alone may be stemmed as another language's.
-    return any(
-        said.issuperset(wanted)
-        if (wanted := stems(subject))
-        else normalised(subject) == normalised(text)
-        for subject in subjects
-    )
+def cut_of(chat: Chat, owner_id: int) -> Cut:
+    """All that the chat holds of its owner, or of one member."""
+    ids = [e.message_id for e in chat.messages if chat.id == owner_id or e.concerns(owner_id)]
+    return Cut(chat_id=chat.id, message_ids=ids, below=chat.memory.archived_count)
 
 
 def traits_mentioning(profile: Profile, subjects: Sequence[str]) -> list[tuple[str, str]]:
@@ -69,7 +68,10 @@ def traits_mentioning(profile: Profile, subjects: Sequence[str]) -> list[tuple[s
 
 def reminders_mentioning(chat: Chat, words: str) -> list[Reminder | ReminderRequest]:
     """Also those that wait for a time zone."""
-    reminders: list[Reminder | ReminderRequest] = [*chat.reminders, *chat.awaiting_zone]
+    reminders: list[Reminder | ReminderRequest] = [
+        *chat.agenda.reminders,
+        *chat.agenda.awaiting_zone,
+    ]
     return [reminder for reminder in reminders if mentions(reminder.text, [words])]
 
 
@@ -91,6 +93,20 @@ def with_versions(
         or inside_others.intersection(item.lineage)
         or (item.id in undone and ids.intersection(item.lineage))
     ]
+
+
+def turns_behind(
+    items: Sequence[Item], restating: Sequence[Turn], chat: Chat, user_id: int
+) -> set[str]:
+    """The turns of one chat that could teach these items again."""
+    here = [item for item in items if item.scope == scope_of(chat.id)]
+    taken = {message_id for item in here for message_id in item.source_message_ids}
+    uncited = [turn for turn in restating if turn.role == "user" and turn.message_id not in taken]
+    if len(uncited) > MOST_TAKEN_UNASKED:  # The buffer is in every prompt, so its share still goes.
+        restating = [turn for turn in restating if chat.find(turn.message_id)]
+    # A reply that drew on private memory may have put it in any words.
+    confided = [e for e in chat.messages if e.confidential and e.to_user_id == user_id]
+    return taken | {turn.message_id for turn in [*restating, *confided]}
 
 
 def with_answers(taken: Iterable[str], turns: Sequence[Turn]) -> set[str]:
@@ -158,15 +174,13 @@ def erase_turns(chat: Chat, erasure: Erasure, cut: Cut) -> None:
         # A quote is a copy that names no entry, so every one that could be theirs goes.
         if entry.quote and entry.quote.sender_id in (erasure.owner_id, 0):
             entry.quote = None
-    chat.reminders = [r for r in chat.reminders if r.id not in cut.reminder_ids]
-    chat.awaiting_zone = [r for r in chat.awaiting_zone if r.id not in cut.reminder_ids]
-    chat.void_drafts()
-    chat.void_learning()
-    chat.question = None
+    chat.agenda.drop(cut.reminder_ids)
+    chat.replies.void()
+    chat.memory.void()
+    chat.dialog.confirmation = None
     if erasure.everything and chat.id == erasure.owner_id:
-        chat.outbox, chat.reminders, chat.awaiting_zone, chat.listed = [], [], [], []
-        chat.segment = chat.offered_zone = None
-        chat.established = False
+        chat.agenda, chat.replies.outbox, chat.dialog.listed_items = Agenda(), [], []
+        chat.memory.segment, chat.memory.established = None, False
 
 
 def _remove(profile: Profile, ids: set[str], now: datetime) -> None:

@@ -1,121 +1,62 @@
-"""Ranked rows as dated lines that fit a budget."""
+"""What a search finds. Each door puts a hit into its own words."""
 
-import re
-import textwrap
-from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, tzinfo
+from typing import Literal, NamedTuple, Self
 
-from thinkmate_core.domain.recall.ranking import Note, Row, Turn
-from thinkmate_core.domain.text.words import search_terms
-from thinkmate_core.domain.values import LONG_AGO, one_line
-
-VERBATIM_LINES = 8  # Weaker matches are shown by their fact, where that is shorter.
-EXCERPT_CHARS = 700
-SHORTEST_LINE = 24
+from thinkmate_core.domain.memory.items import MAX_ITEM_CHARS, Item, scope_of
+from thinkmate_core.domain.memory.outline import describe
+from thinkmate_core.domain.messages.entries import Turn
+from thinkmate_core.domain.values import LONG_AGO, clip, one_line
 
 
-def fill_budget(
-    ranked: Sequence[Row],
-    weights: Mapping[str, float],
-    *,
-    known: Collection[str],
-    budget: int,
-    zone: tzinfo,
-) -> list[str]:
-    """The best passage comes first, and each passage is in the order it was said.
+class Hit(NamedTuple):
+    id: str
+    """An item's, or a turn's `message_id`."""
+    kind: Literal["turn", "gist", "item"]
+    """A gist is a turn that is shown by a fact which was extracted from it."""
+    at: datetime
+    score: float
+    """From 0 to 1. What has every word that was asked for has 1."""
+    source: Literal["profile", "conversation", "archive"]
+    scope: str
+    text: str
+    speaker: str = ""
+    """Who said it, or whom it is about."""
+    forwarded_from: str | None = None
+    true_until: datetime | None = None
 
-    `known` has the texts of the items that the reader already has.
-    """
-    said = {*known, *map(_without_details, known)}
-    cited = {fact for row in ranked if isinstance(row, Turn) for fact in row.facts}
-    lines: dict[Row, str] = {}
-    room = budget
-    for row in _with_superseded(ranked):
-        if room < SHORTEST_LINE:
-            break
-        still_holds = isinstance(row, Note) and not row.held_until
-        if row.text in said or (still_holds and row.text in cited):  # Its turn speaks for it.
-            continue
-        text, line = row.text, _line(row, weights, budget, zone)
-        if isinstance(row, Turn) and (len(lines) >= VERBATIM_LINES or len(line) > room):
-            facts = [fact for fact in row.facts if fact not in said]
-            if fact := max(facts, key=lambda fact: _match(fact, weights), default=None):
-                short = _note(_day(row.at, zone), row.name, fact)
-                text, line = (fact, short) if len(short) < len(line) else (text, line)
-        if len(line) <= room:
-            lines[row] = line
-            said.add(text)
-            room -= len(line)
-    return [lines[row] for row in _in_passages(list(lines))]
+    @classmethod
+    def of_item(cls, item: Item) -> Self:
+        return cls(item.id, "item", item.created_at, 1, "profile", item.scope, describe(item))
 
+    @classmethod
+    def of_turn(cls, turn: Turn, chat_id: int) -> Self:
+        text = clip(one_line(turn.content), MAX_ITEM_CHARS)
+        return cls(
+            turn.message_id,
+            "turn",
+            turn.created_at,
+            1,
+            "conversation",
+            scope_of(chat_id),
+            text,
+            turn.sender_name,
+            turn.forwarded_from,
+        )
 
-def _with_superseded(ranked: Sequence[Row]) -> list[Row]:
-    """Put before each turn the notes that say that it no longer holds."""
-    rows: list[Row] = []
-    for row in ranked:
-        if isinstance(row, Turn):
-            rows += row.superseded
-        rows.append(row)
-    return rows
-
-
-def _line(row: Row, weights: Mapping[str, float], budget: int, zone: tzinfo) -> str:
-    day = _day(row.at, zone)
-    if isinstance(row, Turn):
-        forwarded = f" (forwarding {row.forwarded_from})" if row.forwarded_from else ""
-        head = one_line(f"{day} {row.name}{forwarded}:") + " "
-        return head + _excerpt(row.text, weights, min(EXCERPT_CHARS, budget - len(head)))
-    if isinstance(row, Note) and row.held_until:
-        return _note(f"{day} to {_day(row.held_until, zone)}", row.name, row.text, "no longer true")
-    return _note(day, row.name, row.text)
+    def line(self, zone: tzinfo) -> str:
+        """For a prompt. A line break would let a message pass for another dated line."""
+        day = day_of(self.at, zone) or "undated"
+        if self.kind == "turn":
+            forwarded = f" (forwarding {self.forwarded_from})" if self.forwarded_from else ""
+            return one_line(f"{day} {self.speaker}{forwarded}: {self.text}")
+        named = self.speaker and not self.text.startswith(self.speaker)
+        about = f", {self.speaker}" if named else ""
+        if self.true_until:
+            until = day_of(self.true_until, zone)
+            return one_line(f"{day} to {until} (no longer true{about}) {self.text}")
+        return one_line(f"{day} (note{about}) {self.text}")
 
 
-def _note(when: str, name: str, text: str, label: str = "note") -> str:
-    about = f", {name}" if name and not text.startswith(name) else ""
-    return one_line(f"{when} ({label}{about}) {text}")
-
-
-def _excerpt(text: str, weights: Mapping[str, float], limit: int) -> str:
-    """All of a short turn, or the stretch of a long one that matches best."""
-    text = one_line(text)  # A line break would let a message pass for another dated line.
-    if len(text) <= limit or limit < SHORTEST_LINE:
-        return text
-    pieces = textwrap.wrap(text, (limit - 2) // 3, drop_whitespace=False)
-    terms = [weights.keys() & search_terms(piece) for piece in pieces]
-
-    def worth(start: int) -> tuple[float, int]:
-        window = set().union(*terms[start : start + 3])
-        return sum(weights[term] for term in sorted(window)), len(terms[start + 1])
-
-    start = max(range(len(pieces) - 2), key=worth)
-    stretch = "".join(pieces[start : start + 3]).strip()
-    return f"{'…' if start else ''}{stretch}{'…' if start + 3 < len(pieces) else ''}"
-
-
-def _in_passages(rows: Sequence[Row]) -> list[Row]:
-    turns = {row.position: row for row in rows if isinstance(row, Turn)}
-    ordered: list[Row] = []
-    for row in rows:
-        if not isinstance(row, Turn):
-            ordered.append(row)
-            continue
-        position = row.position
-        while position - 1 in turns:
-            position -= 1
-        while position in turns:
-            ordered.append(turns.pop(position))
-            position += 1
-    return ordered
-
-
-def _match(text: str, weights: Mapping[str, float]) -> float:
-    return sum(weights.get(term, 0) for term in dict.fromkeys(search_terms(text)))
-
-
-def _day(at: datetime, zone: tzinfo) -> str:
-    return at.astimezone(zone).date().isoformat() if at > LONG_AGO else "undated"
-
-
-def _without_details(text: str) -> str:
-    """A prompt gives an event with its date and weight in brackets, and a turn's facts do not."""
-    return re.sub(r" \([^()]*\)$", "", text)
+def day_of(at: datetime, zone: tzinfo) -> str | None:
+    return at.astimezone(zone).date().isoformat() if at > LONG_AGO else None

@@ -36,6 +36,8 @@ WEAKEST_SHARE = 0.15  # Of the best score.
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Row:
+    id: str
+    scope: str
     text: str
     name: str  # Of whoever said it, or whom it is about.
     at: datetime
@@ -45,20 +47,20 @@ class Row:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Turn(Row):
+class TurnRow(Row):
     position: int
     topic_id: int | None
     from_person: bool
     forwarded_from: str | None
     facts: Sequence[str]  # What was learned from it, if all of that still holds.
-    superseded: Sequence["Note"]
+    superseded: Sequence["ItemRow"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Note(Row):
+class ItemRow(Row):
     """An archived item."""
 
-    held_until: datetime | None
+    true_until: datetime | None
 
 
 class Postings(NamedTuple):
@@ -131,13 +133,13 @@ def with_neighbours(positions: Iterable[int]) -> set[int]:
     return {position + offset for position in positions for offset in (0, *LENT)}
 
 
-def rank(rows: Sequence[Row], query: Query, meaning: Meaning | None) -> list[Row]:
-    """The relevant rows, best first."""
+def rank(rows: Sequence[Row], query: Query, meaning: Meaning | None) -> dict[Row, float]:
+    """The relevant rows, best first, with their scores. The best has 1."""
     scores: defaultdict[Row, float] = defaultdict(float)
     if any(_matches_enough(row, query) for row in rows):
         by_words = _lend(_bm25(rows, query.weights), rows)
         for row in by_words:
-            if isinstance(row, Turn):
+            if isinstance(row, TurnRow):
                 by_words[row] += _passage_score(row.position, query)
         scores.update(_scaled(by_words))
     if meaning:
@@ -146,7 +148,8 @@ def rank(rows: Sequence[Row], query: Query, meaning: Meaning | None) -> list[Row
     named = {name for name in {row.name for row in rows} if query.lead & set(stems(name))}
     final = _scaled({row: score * _boost(row, named) for row, score in scores.items()})
     relevant = [row for row, score in final.items() if score >= WEAKEST_SHARE]
-    return sorted(relevant, key=lambda row: (final[row], row.at), reverse=True)
+    relevant.sort(key=lambda row: (final[row], row.at), reverse=True)
+    return {row: final[row] for row in relevant}
 
 
 def _matches_enough(row: Row, query: Query) -> bool:
@@ -179,10 +182,10 @@ def _closeness(rows: Sequence[Row], meaning: Meaning) -> dict[Row, float]:
 
 def _lend(own: Mapping[Row, float], rows: Sequence[Row]) -> dict[Row, float]:
     """Add to each turn a part of the scores of its neighbours in the same conversation."""
-    turns = {row.position: row for row in rows if isinstance(row, Turn)}
+    turns = {row.position: row for row in rows if isinstance(row, TurnRow)}
     scores = defaultdict(float, own)
     for row, score in own.items():
-        if not isinstance(row, Turn):
+        if not isinstance(row, TurnRow):
             scores[row] *= ITEM_BOOST
             continue
         for offset, share in LENT.items():
@@ -207,8 +210,8 @@ def _boost(row: Row, named: set[str]) -> float:
     if named:
         speaker = NAMED_SPEAKER_BOOST if row.name in named else 1
     else:
-        speaker = 1 if isinstance(row, Turn) and not row.from_person else PERSON_BOOST
-    return speaker * (CITED_BOOST if isinstance(row, Turn) and row.facts else 1)
+        speaker = 1 if isinstance(row, TurnRow) and not row.from_person else PERSON_BOOST
+    return speaker * (CITED_BOOST if isinstance(row, TurnRow) and row.facts else 1)
 
 
 def _scaled(scores: Mapping[Row, float]) -> dict[Row, float]:

@@ -1,13 +1,12 @@
-"""Reminders: checking what the model proposed, and working out when each is due."""
+"""One reminder: checking what the model proposed, and working out when it is due."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Literal
 
-import regex
 from dateutil import rrule
 from pydantic import Field, field_validator
 
-from thinkmate_core.domain.text.zones import spell, zone_of
+from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.domain.values import Moment, Stored, clip, digest, one_line
 
 MAX_REMINDERS = 50
@@ -15,34 +14,14 @@ MAX_REMINDER_CHARS = 300
 MAX_INTERVAL = 366
 FURTHEST = timedelta(days=3660)
 WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
-_DAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-_REPEATS: dict[str, tuple[Any, str]] = {
-    "daily": (rrule.DAILY, "day"),
-    "weekly": (rrule.WEEKLY, "week"),
-    "monthly": (rrule.MONTHLY, "month"),
-    "yearly": (rrule.YEARLY, "year"),
+_REPEATS: dict[str, Any] = {
+    "daily": rrule.DAILY,
+    "weekly": rrule.WEEKLY,
+    "monthly": rrule.MONTHLY,
+    "yearly": rrule.YEARLY,
 }
 
-# Small models invent reminders. Plain ASCII is taken to ask for one only when it has a cue;
-# for other scripts we have no list, and trust the model.
-_CUE = regex.compile(
-    r"remind|alarm|timer|don.?t let me|forget|\b(ping|nudge|wake|notify|alert|text|message) me\b"
-    r"|\btell me to\b|minut|hour|hora|heure|stunde|tomorrow|tonight|noon|demain|morgen|domani"
-    r"|\b(mon|tues|wednes|thurs|fri|satur|sun)day|next (week|month|year)"
-    r"|\b(at|in|um|om|a las|alle|as) \d|\d ?(am|pm|h|uhr)\b|\d:\d\d|every ?(day|week|month|morning)"
-    r"|recorda|recuerd|avis|lembr|rappel|ricord|erinner|minn|ingat|yaad|przypom|kumbush|alala"
-    r"|[\p{L}--[a-z]]",
-    regex.V1,
-)
-_PROMISE = regex.compile(
-    r"\b(i[’']?ll|i will|i[’']m going to) (\w+ )?((remind|ping|nudge) you|send you a reminder)"
-    r"|\breminder(?: is|[’']s| has been)? set\b|\bi(?:[’']ve| have)? set (a|the|your) reminder",
-    regex.IGNORECASE,
-)
-_FIGURE_OF_SPEECH = regex.compile(r"remind you (that|how|why|what)\b", regex.IGNORECASE)
-_SENTENCE_START = regex.compile(r"(?<=[.!?…] |\n)")
-
-Problem = Literal["unclear", "past", "needs_zone"]
+Problem = Literal["unclear", "past", "needs_zone", "too_many"]
 
 
 class ReminderRequest(Stored):
@@ -84,7 +63,7 @@ class Reminder(Stored):
         # In a shorter month, "the 31st" means its last day.
         late = self.repeat == "monthly" and first.day > 28
         rule = rrule.rrule(
-            _REPEATS[self.repeat][0],
+            _REPEATS[self.repeat],
             first,
             interval=self.every,
             byweekday=self.weekdays or None,
@@ -93,28 +72,6 @@ class Reminder(Stored):
         )
         following = rule.after(moment.astimezone(UTC))
         return following.astimezone(UTC) if following else None
-
-    def when(self) -> str:
-        text = f"{spell(self.due_at, zone_of(self.zone))} ({self.zone or 'UTC'})"
-        if not self.repeat:
-            return text
-        unit = _REPEATS[self.repeat][1]
-        period = unit if self.every == 1 else f"{self.every} {unit}s"
-        days = ", ".join(_DAY_NAMES[day] for day in self.weekdays)
-        return f"{text}, then every {period}" + (f" on {days}" if days else "")
-
-
-def may_ask_for_one(text: str) -> bool:
-    return _CUE.search(text.lower()) is not None
-
-
-def without_promises(reply: str, *, asked: bool) -> str:
-    """The rest may matter more. Unless one was `asked` for, "I'll remind you that" is just talk."""
-    return "".join(
-        sentence
-        for sentence in _SENTENCE_START.split(reply)
-        if not _PROMISE.search(sentence) or (not asked and _FIGURE_OF_SPEECH.search(sentence))
-    )
 
 
 def make_reminder(

@@ -1,7 +1,7 @@
 """Text as search terms. Archived rows keep their terms, so a change here reaches only new rows."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
 from itertools import pairwise
@@ -10,6 +10,8 @@ import regex
 import Stemmer
 from stop_words import get_stop_words
 from whoosh.lang.stopwords import stoplists
+
+from thinkmate_core.domain.values import normalised
 
 MAX_WORD_CHARS = 40
 MONTHS = "january february march april may june july august september october november december"
@@ -59,6 +61,17 @@ def stems(text: str) -> list[str]:
 def search_terms(text: str) -> list[str]:
     """The stems, under every language that the text could be in."""
     return [form for forms in _readings(text) for form in dict.fromkeys(forms)]
+
+
+def mentions(text: str, subjects: Iterable[str]) -> bool:
+    """Whether `text` has every content word of one of the subjects."""
+    said = set(search_terms(text))  # A word alone may be stemmed as another language's.
+    return any(
+        said.issuperset(wanted)
+        if (wanted := stems(subject))
+        else normalised(subject) == normalised(text)
+        for subject in subjects
+    )
 
 
 def index_terms(text: str, facts: Sequence[str], at: datetime, speaker: str = "") -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -40,11 +40,6 @@ def parse_zone(text: str) -> str | None:
 
 def zone_of(name: str | None) -> tzinfo:
     return (_offset(name.lower()) or ZoneInfo(name)) if name else UTC
-
-
-def spell(moment: datetime, zone: tzinfo) -> str:
-    local = moment.astimezone(zone)
-    return f"{local:%A} {local.day} {local:%B %Y at %H:%M}"
 
 
 def _offset(typed: str) -> timezone | None:

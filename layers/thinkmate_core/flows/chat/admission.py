@@ -1,8 +1,5 @@
-"""Who may talk to the bot, and how much."""
+"""Who may talk to the bot."""
 
-from thinkmate_core.domain.chat.chat import Chat
-from thinkmate_core.domain.replying import pacing
-from thinkmate_core.flows.notices import tell
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store.chats import Arrival
 from thinkmate_core.telemetry import logger
@@ -27,17 +24,3 @@ async def admit(
     if not arrival.chat.exists:
         await arrival.create()
     return arrival if anyone or not arrival.standing.banned else None
-
-
-def within_flood_limit(
-    services: Services, chat: Chat, sender_id: int, topic_id: int | None
-) -> bool:
-    """Counts one message. The first one past the limit earns its sender a notice."""
-    window = pacing.flood_window(chat, sender_id, services.settings, services.clock.now())
-    if window.count < pacing.flood_limit(services.settings):
-        window.count += 1
-        return True
-    if not window.warned:
-        window.warned = True
-        tell(services, chat, services.text("flood"), topic_id)
-    return False

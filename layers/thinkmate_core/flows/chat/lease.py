@@ -5,34 +5,37 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import TypeVar
 
-from pymongo.errors import PyMongoError
-
-from thinkmate_core.domain.chat.chat import Chat, Lease, LeaseName
-from thinkmate_core.domain.values import after
+from thinkmate_core.domain.chat.chat import Chat, LeaseName
+from thinkmate_core.domain.schedule import SOON_SECS, is_idle
+from thinkmate_core.domain.values import Lease, after
 from thinkmate_core.errors import Busy, LeaseLost
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import chats
-from thinkmate_core.store.versioned import Held, new_token
+from thinkmate_core.store.db import DatabaseError
+from thinkmate_core.store.versioned import Versioned, new_token
 
 R = TypeVar("R")
 
 MEMORY_LEASE_SECS = 90
-# Work this near is waited for. It also covers the difference between two workers' clocks.
-SOON_SECS = 3
 
 
 class Holder:
     """Every write through it fails with LeaseLost once the lease is someone else's, or void."""
 
     def __init__(
-        self, services: Services, held: Held[Chat], name: LeaseName, token: str, seconds: float
+        self,
+        services: Services,
+        stored: Versioned[Chat],
+        name: LeaseName,
+        token: str,
+        seconds: float,
     ) -> None:
-        self._services, self._held = services, held
+        self._services, self._stored = services, stored
         self._name, self._token, self._seconds = name, token, seconds
 
     @property
     def chat(self) -> Chat:
-        return self._held.value
+        return self._stored.value
 
     @property
     def holding(self) -> bool:
@@ -50,16 +53,21 @@ class Holder:
             result = rule(chat)
             lease.until = after(self._services.clock.now(), self._seconds)
             if release_if(chat):
-                setattr(chat, self._name, None)
+                chat.under(self._name).lease = None
             return result
 
-        return await self._held.change(guarded, force=True)
+        return await self._stored.change(guarded, force=True)
+
+    async def change_or_release(self, rule: Callable[[Chat], R]) -> R:
+        """For the reply lease: the write that leaves nothing owed also lets it go."""
+        now = self._services.clock.now
+        return await self.change(rule, release_if=lambda chat: is_idle(chat, now()))
 
     async def release(self) -> None:
         await self.change(lambda _: None, release_if=lambda _: True)
 
     async def refresh(self) -> Chat:
-        if self._mine(await self._held.reload()) is None:
+        if self._mine(await self._stored.reload()) is None:
             raise LeaseLost
         return self.chat
 
@@ -72,11 +80,11 @@ class Holder:
     async def beat(self, stop: asyncio.Event) -> None:
         with suppress(LeaseLost):
             while not await wait_for(stop, self._seconds / 3):
-                with suppress(PyMongoError, Busy):  # The next beat may get through.
+                with suppress(DatabaseError, Busy):  # The next beat may get through.
                     await self.change(lambda _: None)
 
     def _mine(self, chat: Chat) -> Lease | None:
-        lease: Lease | None = getattr(chat, self._name)
+        lease = chat.under(self._name).lease
         return lease if lease and lease.token == self._token else None
 
 
@@ -86,14 +94,14 @@ async def leased(
 ) -> AsyncIterator[Holder | None]:
     """None when it is taken, or nothing is due. After a failure it is left to expire."""
     now = services.clock.now()
-    seconds = services.settings.reply_lease_secs if name == "reply_lease" else MEMORY_LEASE_SECS
+    seconds = services.settings.reply_lease_secs if name == "reply" else MEMORY_LEASE_SECS
     lease = Lease(token=new_token(), until=after(now, seconds))
     due_by = after(now, SOON_SECS) if only_if_due else None
-    held = await chats.take_lease(services.store, chat_id, name, lease, due_by=due_by)
-    if held is None:
+    stored = await chats.take_lease(services.store, chat_id, name, lease, due_by=due_by)
+    if stored is None:
         yield None
         return
-    holder = Holder(services, held, name, lease.token, seconds)
+    holder = Holder(services, stored, name, lease.token, seconds)
     stop = asyncio.Event()
     heartbeat = asyncio.create_task(holder.beat(stop))
     try:

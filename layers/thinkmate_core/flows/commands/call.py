@@ -1,24 +1,26 @@
 """What a command's function is given, and what it gives back."""
 
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import tzinfo
 
-from thinkmate_core.domain.chat.chat import Chat, Question
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.chat.dialog import Confirmation
 from thinkmate_core.domain.commands import command_names
-from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.messages.outgoing import Button, button
 from thinkmate_core.domain.messages.updates import Command
-from thinkmate_core.domain.values import after, digest, normalised
+from thinkmate_core.domain.text.zones import zone_of
+from thinkmate_core.domain.values import digest, normalised
+from thinkmate_core.flows.asker import Asker
 from thinkmate_core.flows.services import Services
-from thinkmate_core.store import profiles
-from thinkmate_core.store.versioned import Held
+from thinkmate_core.store.versioned import Versioned
 
-QUESTION_SECS = 900
 _ON, _OFF = ("on", "yes", "true", "enable", "1"), ("off", "no", "false", "disable", "0")
 
 
 @dataclass(frozen=True)
-class Answer:
+class Response:
     text: str
     buttons: list[list[Button]] = field(default_factory=list)
     replaces: bool = False
@@ -30,78 +32,71 @@ class Call:
     """A command may run again after a crash, so each one is written to be safe to repeat."""
 
     services: Services
-    chat: Held[Chat]
+    chat: Versioned[Chat]
     command: Command
 
     @property
-    def user_id(self) -> int:
-        return self.command.sender_id
-
-    @property
-    def work_id(self) -> str:
-        return _work_id(self.command)
+    def asker(self) -> Asker:
+        command = self.command
+        return Asker(command.sender_id, self.chat, command.work_id, command.stamp, command.topic_id)
 
     @property
     def word(self) -> str:
         return normalised(self.command.argument).strip(".!")
 
     @property
+    def number(self) -> int | None:
+        match = re.fullmatch(r"#?(\d{1,6})", self.word)
+        return int(match[1]) if match else None
+
+    @property
     def switch(self) -> bool | None:
         return True if self.word in _ON else False if self.word in _OFF else None
 
     def text(self, key: str, /, **values: object) -> str:
-        return self.services.text(key, **values)
+        return self.services.texts(key, **values)
 
-    def say(self, key: str, /, **values: object) -> Answer:
-        return Answer(self.text(key, **values))
+    def say(self, key: str, /, **values: object) -> Response:
+        return Response(self.text(key, **values))
 
     def buttons(self, *specs: tuple[str, str, str]) -> list[Button]:
         """From (label, command, argument), leaving out those of disabled commands."""
         enabled = command_names(self.services.settings)
         return [
-            button(label, key, self.user_id, arg) for label, key, arg in specs if key in enabled
+            button(label, key, self.command.sender_id, arg)
+            for label, key, arg in specs
+            if key in enabled
         ]
 
-    async def profile(self) -> Held[Profile]:
-        return await profiles.load(self.services.store, self.user_id)
+    def pressed_among(self, ids: Iterable[str]) -> str | None:
+        """A button has 64 bytes and an imported id may be any length, so it carries a digest."""
+        handle = self.command.argument.rpartition(" ")[2]
+        return next((known for known in ids if digest(known) == handle), None)
 
-    async def ask(self, text: str, label: str, key: str, **about: object) -> Answer:
-        """Ask for confirmation. Only the newest question's buttons work."""
-        asked = {"token": self.work_id, "asked_at": self.services.clock.now()}
-        question = Question.model_validate(asked | about)
-        await self.chat.change(lambda chat: setattr(chat, "question", question))
-        yes, no = (
-            (label, key, f"yes {question.token}"),
-            (self.text("cancel"), key, f"no {question.token}"),
+    async def pressed_item_id(self) -> str | None:
+        profile = await self.asker.private_profile(self.services)
+        return self.pressed_among(item.id for item in profile.value.items)
+
+    async def zone(self) -> tzinfo:
+        return zone_of((await self.asker.private_profile(self.services)).value.timezone)
+
+    async def confirm(self, text: str, label: str, key: str, **about: object) -> Response:
+        token = self.command.work_id
+        asked = Confirmation.model_validate(
+            about | {"token": token, "asked_at": self.services.clock.now()}
         )
-        return Answer(text, [self.buttons(yes, no)])
+        await self.chat.change(lambda chat: setattr(chat.dialog, "confirmation", asked))
+        yes, no = (label, key, f"yes {token}"), (self.text("cancel"), key, f"no {token}")
+        return Response(text, [self.buttons(yes, no)])
 
-    async def confirmed(self) -> Question | Answer:
-        """The question that this press says yes to, or else the answer to give."""
+    async def confirmed(self) -> Confirmation | Response:
+        """What this press says yes to, or else the response to give."""
         choice, _, token = self.command.argument.partition(" ")
-
-        def take(chat: Chat) -> Question | Answer:
-            question, stamp = chat.question, self.command.stamp
-            fresh = (
-                question
-                and question.token == token
-                and after(question.asked_at, QUESTION_SECS) > self.services.clock.now()
-            )
-            if not question or not fresh or question.answered_by not in (None, stamp):
-                return self.say("stale")
-            question.answered_by = stamp
-            # They saw the question, so its command need not run again if its worker has died.
-            chat.commands = [other for other in chat.commands if _work_id(other) != token]
-            if choice == "yes":
-                return question
-            chat.question = None
-            return Answer(self.text("cancelled"), replaces=True)
-
-        return await self.chat.change(take)
+        stamp, now, yes = self.command.stamp, self.services.clock.now(), choice == "yes"
+        asked = await self.chat.change(lambda chat: chat.dialog.decide(token, stamp, now, yes=yes))
+        if asked is None:
+            return self.say("stale")
+        return asked if yes else Response(self.text("cancelled"), replaces=True)
 
 
-def _work_id(command: Command) -> str:
-    return digest(command.chat_id, command.stamp)
-
-
-Handler = Callable[[Call], Awaitable[Answer]]
+Handler = Callable[[Call], Awaitable[Response]]

@@ -1,70 +1,50 @@
 """The commands of a group: a member's own mode, and what its admins control."""
 
-from thinkmate_core.domain.chat.chat import Chat
+from itertools import groupby
+
 from thinkmate_core.domain.inbound.routing import Mode
-from thinkmate_core.domain.memory.outline import compile_memory
-from thinkmate_core.errors import Refused
-from thinkmate_core.flows.commands.call import Answer, Call
-from thinkmate_core.flows.privacy.erasing import resume
+from thinkmate_core.domain.memory import outline
+from thinkmate_core.domain.values import one_line
+from thinkmate_core.flows.commands.call import Call, Response
+from thinkmate_core.flows.memory.listing import list_shared
+from thinkmate_core.flows.preferences.group import (
+    set_group_enabled,
+    set_group_mode,
+    set_member_mode,
+)
 from thinkmate_core.flows.privacy.reset import clear_group
-from thinkmate_core.store import groups, profiles
 
-MODES = {"quiet": "quiet", "chatty": "chatty", "normal": "auto", "auto": "auto"}
-
-
-async def member_mode(mode: Mode, call: Call) -> Answer:
-    store, chat_id = call.services.store, call.chat.value.id
-    await groups.set_member_mode(store, chat_id, call.user_id, mode, call.command.stamp)
-    stored = await groups.member_mode(call.services.db, chat_id, call.user_id)
-    return call.say(f"member_{stored}")
+MODES: dict[str, Mode] = {"quiet": "quiet", "chatty": "chatty", "normal": "auto", "auto": "auto"}
 
 
-async def power(call: Call) -> Answer:
-    if call.switch is not None:
-        if not await _is_admin(call):
-            return call.say("admins_only")
-        if await _set(call, "enabled", call.switch) and not call.switch:
-            await call.chat.change(Chat.fall_silent, force=True)
-    enabled = (await groups.settings_of(call.services.db, call.chat.value.id))["enabled"]
-    state = call.text("groupbot_off" if enabled is False else "groupbot_on")
-    return Answer(state if call.switch is not None else f"{state}\n{call.text('switch_usage')}")
+async def member_mode(mode: Mode, call: Call) -> Response:
+    return call.say(f"member_{await set_member_mode(call.services, call.asker, mode)}")
 
 
-async def mode(call: Call) -> Answer:
-    if chosen := MODES.get(call.word):
-        if not await _is_admin(call):
-            return call.say("admins_only")
-        await _set(call, "group_mode", chosen)
-    stored = (await groups.settings_of(call.services.db, call.chat.value.id))["group_mode"]
-    state = call.text("groupmode", mode=stored if stored in ("quiet", "chatty") else "normal")
-    return Answer(state if chosen else f"{state}\n{call.text('groupmode_usage')}")
+async def power(call: Call) -> Response:
+    enabled = await set_group_enabled(call.services, call.asker, call.switch)
+    state = call.text("groupbot_on" if enabled else "groupbot_off")
+    return Response(state if call.switch is not None else f"{state}\n{call.text('switch_usage')}")
 
 
-async def shared_memory(call: Call) -> Answer:
-    services, chat_id = call.services, call.chat.value.id
+async def mode(call: Call) -> Response:
+    chosen = MODES.get(call.word)
+    state = call.text(f"groupmode_{await set_group_mode(call.services, call.asker, chosen)}")
+    return Response(state if chosen else f"{state}\n{call.text('groupmode_usage')}")
+
+
+async def shared_memory(call: Call) -> Response:
     if call.word == "clear":
-        if not await _is_admin(call):
-            return call.say("admins_only")
-        if not await resume(services, call.work_id):
-            await clear_group(services, chat_id, call.work_id)
+        await clear_group(call.services, call.asker)
         return call.say("groupmemory_cleared")
-    profile = (await profiles.load(services.store, chat_id)).value
-    memory = compile_memory(profile, services.settings.user_memory_budget_chars)
-    if not memory:
+    listing = await list_shared(call.services, call.asker)
+    lines = [
+        call.text(f"groupmemory_{name}", value=one_line(value)) for name, value in listing.traits
+    ]
+    for kind, items in groupby(listing.items, key=lambda item: item.kind):
+        lines.append(call.text(f"groupmemory_{kind}s"))
+        lines += [outline.line(item, item.scope) for item in items]
+    if not lines:
         return call.say("groupmemory_empty")
-    return Answer(f"{call.text('groupmemory', memory=memory)}\n\n{call.text('groupmemory_usage')}")
-
-
-async def _set(call: Call, field: str, value: object) -> bool:
-    store, chat_id = call.services.store, call.chat.value.id
-    return await groups.set_for_group(store, chat_id, field, value, call.command.stamp)
-
-
-async def _is_admin(call: Call) -> bool:
-    """Only an admin can write in the group's own name."""
-    if call.user_id in (call.command.chat_id, *call.services.settings.admin_user_ids):
-        return True
-    try:
-        return await call.services.telegram().is_admin(call.chat.value.telegram_id, call.user_id)
-    except Refused:
-        return False
+    memory = call.text("groupmemory", memory="\n".join(lines))
+    return Response(f"{memory}\n\n{call.text('groupmemory_usage')}")

@@ -1,49 +1,34 @@
-"""/start, /help, /onboard and /privacy."""
+"""/start, /help, /privacy, /onboard and /new."""
 
-from thinkmate_core.domain.chat.chat import Chat
-from thinkmate_core.domain.commands import Place, menu
-from thinkmate_core.domain.messages.entries import Entry
+from thinkmate_core.domain.commands import Place
 from thinkmate_core.domain.messages.outgoing import Button
-from thinkmate_core.flows.commands.call import Answer, Call
+from thinkmate_core.flows.chat import conversation
+from thinkmate_core.flows.commands.call import Call, Response
 
 PAGES = ("memory", "privacy", "groups", "checkins", "commands")
 
 
-async def start(call: Call) -> Answer:
+async def start(call: Call) -> Response:
     if call.chat.value.is_group:
         return call.say("intro")
-    return Answer(call.text("start", name=call.command.sender_name), _pages(call))
+    return Response(call.text("start", name=call.command.sender_name), _pages(call))
 
 
-async def show_guide(call: Call) -> Answer:
-    return Answer(_page(call, call.word), _pages(call), replaces=bool(call.command.press_id))
+async def show_guide(call: Call) -> Response:
+    return Response(_page(call, call.word), _pages(call), replaces=bool(call.command.press_id))
 
 
-async def privacy(call: Call) -> Answer:
-    return Answer(_page(call, "privacy"))
+async def privacy(call: Call) -> Response:
+    return Response(_page(call, "privacy"))
 
 
-async def onboard(call: Call) -> Answer:
-    profile = await call.profile()
-    await profile.change(lambda p: setattr(p, "onboarded", True))
-    # As history, so that the model knows what "1." and "2." are answers to.
-    questions = Entry(
-        message_id=call.work_id,
-        role="assistant",
-        sender_id=0,
-        sender_name=call.services.settings.bot_name,
-        content=call.text("onboard"),
-        created_at=call.services.clock.now(),
-        topic_id=call.command.topic_id,
-        to_user_id=call.user_id,
-        off_record=not profile.value.memory_enabled,
-    )
+async def onboard(call: Call) -> Response:
+    return Response(await conversation.onboard(call.services, call.asker))
 
-    def note(chat: Chat) -> None:
-        chat.messages += [] if chat.find(questions.message_id) else [questions]
 
-    await call.chat.change(note)
-    return Answer(questions.content)
+async def start_afresh(call: Call) -> Response:
+    await conversation.start_afresh(call.asker)
+    return call.say("new")
 
 
 def _pages(call: Call) -> list[list[Button]]:
@@ -65,7 +50,9 @@ def _page(call: Call, page: str) -> str:
         return call.text("guide_checkins_off")
     if page == "commands":
         place: Place = "group" if call.chat.value.is_group else "direct"
-        return "\n".join(f"/{name}: {does}" for name, does in menu(settings, place, "anywhere"))
+        return "\n".join(
+            f"/{name}: {does}" for name, does in call.services.texts.menu(place, "anywhere")
+        )
     if page in PAGES:
         return call.text(f"guide_{page}")
     features = {"speech": settings.llm_transcription_model, "photos": settings.llm_vision_model}

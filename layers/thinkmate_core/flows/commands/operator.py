@@ -2,38 +2,31 @@
 
 import re
 
-from thinkmate_core.domain.chat.chat import Chat
-from thinkmate_core.flows.commands.call import Answer, Call
-from thinkmate_core.flows.operating.health import health
-from thinkmate_core.store import chats, groups
-from thinkmate_core.store import reports as records
+from thinkmate_core.flows.commands.call import Call, Response
+from thinkmate_core.flows.operating import bans
+from thinkmate_core.flows.operating.health import health, metrics
 
 
-async def show_health(call: Call) -> Answer:
-    figures = (await health(call.services))._asdict()
-    lines = [f"{name.replace('_', ' ').capitalize()}: {value}" for name, value in figures.items()]
-    return Answer("\n".join(lines))
+async def show_health(call: Call) -> Response:
+    call.asker.must_be_an_operator(call.services)
+    return call.say("health", **(await health(call.services))._asdict())
 
 
-async def show_metrics(call: Call) -> Answer:
-    state = await records.metrics(call.services.db)
-    lines = [f"tokens today: {(await health(call.services)).tokens_today}"]
-    lines += [f"{name}: {count}" for name, count in sorted(state["counters"].items())]
+async def show_metrics(call: Call) -> Response:
+    figures = await metrics(call.services, call.asker)
+    lines = [call.text("metrics_tokens", tokens=figures.tokens_today)]
+    lines += [f"{name}: {count}" for name, count in sorted(figures.counters.items())]
     lines += [
-        f"{name}: mean {timer['avg']:.2f} s, longest {timer['max']:.2f} s"
-        for name, timer in sorted(state["timers"].items())
+        call.text("metrics_timer", name=name, **timer)
+        for name, timer in sorted(figures.timers.items())
     ]
-    return Answer("\n".join(lines))
+    return Response("\n".join(lines))
 
 
-async def ban(banned: bool, call: Call) -> Answer:
+async def ban(banned: bool, call: Call) -> Response:
     typed = re.fullmatch(r"-?\d{1,18}", call.word)
     target = int(typed[0]) if typed else None if call.word else call.command.replied_to_id
     if not target:
         return call.say("ban_usage")
-    if banned and target in call.services.settings.admin_user_ids:
-        return call.say("ban_operator")
-    await groups.set_ban(call.services.store, target, banned=banned)
-    if banned and (chat := await chats.load(call.services.store, target)).exists:
-        await chat.change(Chat.fall_silent)
+    await bans.set_ban(call.services, call.asker, target, banned=banned)
     return call.say("banned" if banned else "unbanned", id=target)

@@ -1,4 +1,4 @@
-"""Which function answers each command, and each command's buttons."""
+"""Which function responds to each command, and each command's buttons."""
 
 from functools import partial
 
@@ -9,10 +9,10 @@ from thinkmate_core.flows.commands import (
     guide,
     memory,
     operator,
-    switches,
-    timing,
+    preferences,
+    profile,
+    reminders,
 )
-from thinkmate_core.flows.commands import profile as listing
 from thinkmate_core.flows.commands.call import Handler
 
 TYPED: dict[str, Handler] = {
@@ -20,20 +20,20 @@ TYPED: dict[str, Handler] = {
     "help": guide.show_guide,
     "onboard": guide.onboard,
     "privacy": guide.privacy,
-    "profile": listing.show,
-    "why": listing.why,
+    "profile": profile.show,
+    "why": profile.why,
     "remember": memory.remember,
     "forget": forgetting.typed,
-    "recall": memory.search,
+    "recall": memory.recall,
     "undo": memory.undo,
-    "new": memory.start_afresh,
-    "reminders": timing.list_reminders,
-    "timezone": timing.timezone,
-    "memory": partial(switches.flip, "memory_enabled"),
-    "share": switches.share,
-    "checkins": partial(switches.flip, "proactive_enabled"),
-    "reactions": partial(switches.flip, "reactions_enabled"),
-    "export": data.send_export,
+    "new": guide.start_afresh,
+    "reminders": reminders.typed,
+    "timezone": preferences.timezone,
+    "memory": partial(preferences.flip, "memory_enabled"),
+    "share": partial(preferences.flip, "share_enabled"),
+    "checkins": partial(preferences.flip, "proactive_enabled"),
+    "reactions": partial(preferences.flip, "reactions_enabled"),
+    "export": data.export,
     "reset": data.reset_typed,
     "quiet": partial(group.member_mode, "quiet"),
     "chatty": partial(group.member_mode, "chatty"),
@@ -49,10 +49,10 @@ TYPED: dict[str, Handler] = {
 
 PRESSED: dict[str, Handler] = {
     "help": guide.show_guide,
-    "profile": listing.pressed,
-    "why": listing.why,
+    "profile": profile.pressed,
+    "why": profile.why,
     "forget": forgetting.pressed,
-    "reminders": timing.cancel_pressed,
-    "timezone": timing.timezone,
+    "reminders": reminders.pressed,
+    "timezone": preferences.timezone,
     "reset": data.reset_pressed,
 }

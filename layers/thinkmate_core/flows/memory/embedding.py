@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from thinkmate_core.domain.recall.vectors import Packed, pack
 from thinkmate_core.errors import BadAnswer
-from thinkmate_core.flows import model_calls as ask
+from thinkmate_core.flows import model_calls
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import embeddings
 from thinkmate_core.telemetry import logger
@@ -45,4 +45,4 @@ async def _embed(services: Services, chat_id: int, texts: Sequence[str]) -> list
 
 async def _call(services: Services, chat_id: int, texts: Sequence[str]) -> list[list[float]]:
     timeout = min(CALL_SECS, services.deadline.left() - RESERVE_SECS)
-    return await ask.embed(services, texts, payers=[chat_id], timeout=timeout)
+    return await model_calls.embed(services, texts, payers=[chat_id], timeout=timeout)

@@ -6,15 +6,13 @@ Each check raises BadSettings, naming the setting to look at and never its value
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from pymongo.errors import ConfigurationError, OperationFailure, PyMongoError
-
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.errors import BadAnswer, BadSettings, ModelDown
 from thinkmate_core.flows.services import Services
 from thinkmate_core.llm.client import ModelClient
 from thinkmate_core.llm.outputs import Spoken
 from thinkmate_core.llm.request import Meter, Request
-from thinkmate_core.store import schema
+from thinkmate_core.store.db import check_connection
 
 CHAT_MODELS = ("llm_model", "llm_extraction_model", "llm_fallback_model")
 GREETING = [
@@ -24,21 +22,7 @@ GREETING = [
 
 
 async def check_database(services: Services) -> None:
-    """A read, because a ping needs no password. The driver's messages may quote the address."""
-    try:
-        await schema.read_state(services.db, "backfill")
-    except OperationFailure:
-        raise BadSettings(
-            "MONGODB_URI: the database refused this user. Check the password, and that the user "
-            f"may read and write {services.settings.mongodb_db}."
-        ) from None
-    except ConfigurationError:
-        raise BadSettings("MONGODB_URI: its host was not found. Copy it again.") from None
-    except PyMongoError:
-        raise BadSettings(
-            "MONGODB_URI: the database did not answer. Check the address, that the cluster is "
-            "not paused, and that Atlas's IP access list admits this caller."
-        ) from None
+    await check_connection(services.db)
 
 
 async def check_models(settings: Settings) -> list[str]:

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from thinkmate_core.domain.values import after
+from thinkmate_core.flows.asker import Asker
 from thinkmate_core.flows.services import Services
-from thinkmate_core.store import archive, due, usage
+from thinkmate_core.store import archive, due, reports, usage
 
 # Several sweeps have had their chance by then.
 OVERDUE_SECS = 300
@@ -17,6 +18,19 @@ class Health(NamedTuple):
     parked_turns: int
     oldest_owed_reply_seconds: int
     tokens_today: int
+
+
+class Metrics(NamedTuple):
+    tokens_today: int
+    counters: dict[str, int]
+    timers: dict[str, dict[str, float]]
+
+
+async def metrics(services: Services, asker: Asker) -> Metrics:
+    asker.must_be_an_operator(services)
+    state = await reports.metrics(services.db)
+    tokens = await usage.spent(services.db, services.clock.now(), usage.EVERYONE)
+    return Metrics(tokens, state["counters"], state["timers"])
 
 
 async def health(services: Services) -> Health:

@@ -78,7 +78,7 @@ async def backfill_has_stalled(services: Services) -> bool:
 async def connect_telegram(services: Services, webhook_url: str | None = None) -> None:
     """Check the token and publish the menus. With a URL, also have updates sent there."""
     await refresh_identity(services)
-    await services.telegram().publish_menus()
+    await services.telegram().publish_menus(services.texts)
     if webhook_url:
         await services.telegram().set_webhook(webhook_url)
 
@@ -108,14 +108,16 @@ def _target(settings: Settings) -> str:
 
 async def _bring_up_to_date(services: Services, collection: str, document: Document) -> None:
     def want_embeddings(chat: Chat) -> None:
-        chat.unembedded = bool(services.settings.llm_embedding_model and chat.archived_count)
+        chat.memory.unembedded = bool(
+            services.settings.llm_embedding_model and chat.memory.archived_count
+        )
 
     store, key = services.store, document["_id"]
     try:
         if collection == "user_profiles":
-            await profiles.hold(store, key, document).change(lambda _: None, force=True)
+            await profiles.versioned(store, key, document).change(lambda _: None, force=True)
         else:
-            await chats.hold(store, key, document).change(want_embeddings, force=True)
+            await chats.versioned(store, key, document).change(want_embeddings, force=True)
     except ValidationError as error:  # It is left as it is, and holds up no other.
         logger.warning("A document cannot be read", collection=collection, id=key)
         services.tally.failure("the backfill", error)

@@ -3,8 +3,14 @@
 from functools import partial
 
 from thinkmate_core.domain.memory.items import Item, Retired
-from thinkmate_core.domain.privacy import erasure as rules
-from thinkmate_core.domain.privacy.erasure import Cut, Erasure
+from thinkmate_core.domain.privacy.erasure import (
+    Cut,
+    Erasure,
+    cites,
+    erase_own,
+    erase_shared,
+    erase_turns,
+)
 from thinkmate_core.domain.values import after
 from thinkmate_core.flows.services import Services
 from thinkmate_core.flows.wake import wake_for_reply
@@ -61,19 +67,17 @@ async def _carry_out(services: Services, erasure: Erasure) -> None:
     await erasures.purge(services.db, erasure)
     owner = await profiles.load(store, erasure.owner_id)
     if owner.exists:
-        await owner.change(lambda p: rules.erase_own(p, erasure, profiles.new_generation(), now))
+        await owner.change(lambda p: erase_own(p, erasure, profiles.new_generation(), now))
     for cut in erasure.cuts:
         if cut.chat_id != erasure.owner_id:
             group = await profiles.load(store, cut.chat_id)
             generation = profiles.new_generation()
             await group.change(
-                partial(
-                    rules.erase_shared, erasure=erasure, cut=cut, generation=generation, now=now
-                )
+                partial(erase_shared, erasure=erasure, cut=cut, generation=generation, now=now)
             )
         chat = await chats.load(store, cut.chat_id)
         if chat.exists:
-            await chat.change(partial(rules.erase_turns, erasure=erasure, cut=cut), force=True)
+            await chat.change(partial(erase_turns, erasure=erasure, cut=cut), force=True)
             if any(entry.owed for entry in chat.value.messages):
                 await wake_for_reply(services, chat.value)
     if erasure.everything:
@@ -85,4 +89,4 @@ async def _shared_items_citing(services: Services, erasure: Erasure, cut: Cut) -
     if cut.chat_id == erasure.owner_id:
         return []
     live, old = await all_items(services, cut.chat_id)
-    return [item for item in [*live, *(r.item for r in old)] if rules.cites(item, erasure, cut)]
+    return [item for item in [*live, *(r.item for r in old)] if cites(item, erasure, cut)]

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.memory.items import Item, scope_of
 from thinkmate_core.domain.messages.entries import Turn
-from thinkmate_core.domain.privacy.erasure import mentions, reminders_mentioning, traits_mentioning
+from thinkmate_core.domain.privacy.erasure import reminders_mentioning, traits_mentioning
 from thinkmate_core.domain.reminders.reminder import Reminder, ReminderRequest
+from thinkmate_core.domain.text.words import mentions
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import archive, chats, profiles, retired
 
@@ -31,7 +32,7 @@ async def chats_of(services: Services, user_id: int) -> list[int]:
     return [user_id, *sorted(groups)]
 
 
-async def search(services: Services, user_id: int, words: str) -> Matches:
+async def matching(services: Services, user_id: int, words: str) -> Matches:
     """What has every one of the words, in their messages, the answers, and what was learned."""
     profile = (await profiles.load(services.store, user_id)).value
     old = [*profile.retiring, *await retired.of_owner(services.db, user_id)]

@@ -5,8 +5,9 @@ from datetime import UTC, tzinfo
 from typing import NamedTuple
 
 from thinkmate_core.domain.recall import ranking, vectors
-from thinkmate_core.domain.recall.hits import fill_budget
+from thinkmate_core.domain.recall.hits import Hit
 from thinkmate_core.domain.recall.question import Question, read_question
+from thinkmate_core.domain.recall.shortlist import fill_budget
 from thinkmate_core.errors import ModelError
 from thinkmate_core.flows.services import Services
 from thinkmate_core.llm.request import Meter
@@ -37,8 +38,8 @@ async def recall(
     exclude_texts: Collection[str] = (),
     budget: int,
     zone: tzinfo = UTC,
-) -> list[str]:
-    """Dated lines of at most `budget` characters in all; none if nothing is relevant.
+) -> list[Hit]:
+    """Hits whose lines have at most `budget` characters in all; none if nothing is relevant.
 
     `earlier` has the turns before the question, oldest first. The turns in `exclude_ids` and
     the items in `exclude_texts` are already in the prompt.
@@ -64,18 +65,18 @@ async def _search(
     question: Question,
     hits: int,
     exclude_ids: Collection[str],
-) -> tuple[list[ranking.Row], Mapping[str, float]]:
+) -> tuple[Mapping[ranking.Row, float], Mapping[str, float]]:
     """The relevant rows, best first, and the weight of each term."""
     postings = await search.postings(services.db, chat_id, question.terms + question.earlier_terms)
     if postings is None:
-        return [], {}
+        return {}, {}
     query = ranking.weigh(question, postings)
     nearby = await _nearby(services, chat_id, question.text, 2 * hits)
     best = [*ranking.best_positions(query, hits), *nearby.positions[: hits // 2]]
     positions = ranking.with_neighbours(best) | set(nearby.positions)
     item_ids = {*ranking.best_items(query, hits // 2), *nearby.item_ids}
     if not positions and not item_ids:
-        return [], {}
+        return {}, {}
     rows = await search.shortlisted(
         services.db,
         chat_id,
@@ -95,7 +96,7 @@ async def _nearby(services: Services, chat_id: int, text: str, count: int) -> Ne
     if not model:
         return Nearby()
     try:
-        # Not through ask.py: counting these few tokens would cost a reply three more commands.
+        # Not through model_calls: counting these few tokens would cost a reply three more commands.
         [embedding] = await services.model().embed([text], Meter(), EMBEDDING_SECS)
         query = vectors.pack(embedding)
     except (ModelError, TypeError) as error:  # The last: an answer without numbers.

@@ -1,1 +1,1 @@
-"""Setting, listing and cancelling reminders."""
+"""Listing and cancelling reminders. One is set in the write that saves its reply."""

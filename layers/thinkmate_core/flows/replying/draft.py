@@ -1,23 +1,22 @@
-"""Drafting a reply from what this chat may know, and saving it to be sent."""
+"""Drafting a reply from what this chat may know."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.inbound.routing import LARGEST_MODEL_MOVE
-from thinkmate_core.domain.memory.items import PRIVATE, Item, scope_of
-from thinkmate_core.domain.memory.outline import compile_items, compile_memory, describe
-from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.memory.items import Item, scope_of
+from thinkmate_core.domain.memory.outline import describe
+from thinkmate_core.domain.memory.shedding import compile_items, compile_memory
 from thinkmate_core.domain.messages.entries import Entry
-from thinkmate_core.domain.messages.outgoing import Outgoing
-from thinkmate_core.domain.reminders.reminder import ReminderRequest, may_ask_for_one
-from thinkmate_core.domain.replying.pacing import Batch
-from thinkmate_core.domain.text.markup import reaction_for, to_parts
+from thinkmate_core.domain.privacy.group_view import view_of
+from thinkmate_core.domain.reminders import wording
+from thinkmate_core.domain.reminders.promises import may_ask_for_one
+from thinkmate_core.domain.replying.batches import Batch
+from thinkmate_core.domain.replying.drafts import Draft
 from thinkmate_core.domain.text.zones import parse_zone, zone_of
 from thinkmate_core.errors import BadAnswer
-from thinkmate_core.flows import model_calls as ask
+from thinkmate_core.flows import model_calls
 from thinkmate_core.flows.recall.recall import recall
-from thinkmate_core.flows.reminders import manage as reminders
 from thinkmate_core.flows.services import Services
 from thinkmate_core.llm import reply_prompt
 from thinkmate_core.llm.outputs import DirectReply, GroupReply, Spoken
@@ -30,49 +29,8 @@ REMINDERS_SHOWN = 5
 EARLIER_TURNS = 2
 
 
-class Draft(NamedTuple):
-    """It has no effect on anything until it is saved."""
-
-    text: str
-    person: Profile
-    reaction: str | None
-    reminders: Sequence[ReminderRequest] = ()
-    zone_guess: str | None = None
-    affinity_change: float = 0
-    confidential: bool = False
-
-
-async def compose(services: Services, chat: Chat, batch: Batch) -> Draft:
+async def draft_reply(services: Services, chat: Chat, batch: Batch) -> Draft:
     return await (_for_group if chat.is_group else _for_person)(services, chat, batch)
-
-
-def save_draft(services: Services, chat: Chat, batch: Batch, draft: Draft) -> None:
-    if not draft.text and not draft.reminders:
-        chat.settle(batch.ids)
-        return
-    settings, last = services.settings, batch.last
-    reacts = settings.enable_message_reactions and draft.person.reactions_enabled
-    message = Outgoing(
-        id=new_token(),
-        kind="reply",
-        text=draft.text,
-        created_at=services.clock.now(),
-        topic_id=last.topic_id,
-        quote_id=last.telegram_id if chat.is_group else None,
-        answers=batch.ids,
-        to_user_id=last.sender_id,
-        reaction=reaction_for(draft.reaction) if reacts else None,
-        react_to=last.telegram_id,
-        off_record=draft.confidential or any(entry.off_record for entry in batch.entries),
-        confidential=draft.confidential,
-    )
-    chat.outbox.append(message)
-    reminders.attach(services, chat, message, draft.reminders, draft.person.timezone)
-    if draft.confidential:
-        chat.room.confide(part.text for part in to_parts(message.text, markdown=True))
-    if not chat.is_group:
-        reminders.offer_zone(services, chat, message, draft.zone_guess, draft.person.timezone)
-        chat.established = len(draft.person.items) >= settings.new_user_memory_threshold
 
 
 async def _for_person(services: Services, chat: Chat, batch: Batch) -> Draft:
@@ -83,9 +41,9 @@ async def _for_person(services: Services, chat: Chat, batch: Batch) -> Draft:
     history = reply_prompt.history_for(chat, last.topic_id)
     wrote = [e.created_at for e in chat.messages if e.role == "user" and not e.owed]
     last_wrote = max(wrote, default=person.last_interaction_at)
-    upcoming = sorted(chat.reminders, key=lambda reminder: reminder.due_at)[:REMINDERS_SHOWN]
+    upcoming = chat.agenda.soonest_first()[:REMINDERS_SHOWN]
     context = reply_prompt.time_context(services.clock.now(), person.timezone, last_wrote) | {
-        "reminders_already_set": [f"{r.when()}: {r.text}" for r in upcoming],
+        "reminders_already_set": [f"{wording.when(r, services.texts)}: {r.text}" for r in upcoming],
         "recalled": await _recalled(services, chat, batch, history, person.items, person.timezone),
     }
     messages = reply_prompt.build(
@@ -106,26 +64,21 @@ async def _for_person(services: Services, chat: Chat, batch: Batch) -> Draft:
             _must_speak(said)
 
     request = Request("reply", DirectReply, messages, check=check, insist=True)
-    said = await ask.complete(services, request, payers=[chat.id])
+    said = await model_calls.complete(services, request, payers=[chat.id])
     zone_guess = parse_zone(said.timezone) if said.timezone else None
-    return Draft(said.reply, person, said.reaction, said.requests(), zone_guess)
+    return Draft(new_token(), said.reply, person, said.reaction, said.requests(), zone_guess)
 
 
 async def _for_group(services: Services, chat: Chat, batch: Batch) -> Draft:
-    """Only what was learned in this group goes in, unless the sender has chosen to share."""
     settings, sender_id, scope = services.settings, batch.last.sender_id, scope_of(chat.id)
     loaded = await profiles.load_many(services.store, [chat.id, sender_id])
     group, person = loaded[chat.id].value, loaded[sender_id].value
-    shares, budget = person.share_enabled, settings.user_memory_budget_chars
-    known = person.in_scope(scope, PRIVATE) if shares else person.in_scope(scope)
-    history = reply_prompt.history_for(
-        chat, batch.last.topic_id, trusted=sender_id if shares else None
-    )
-    context = reply_prompt.time_context(
-        services.clock.now(), person.timezone if shares else None, None
-    ) | {
-        "about_the_author": compile_items(known, scope, budget),
-        "recalled": await _recalled(services, chat, batch, history, [*group.items, *known], None),
+    view, budget = view_of(person, chat.id), settings.user_memory_budget_chars
+    history = reply_prompt.history_for(chat, batch.last.topic_id, trusted=view.trusted)
+    shown = [*group.items, *view.items]
+    context = reply_prompt.time_context(services.clock.now(), view.zone, None) | {
+        "about_the_author": compile_items(view.items, scope, budget),
+        "recalled": await _recalled(services, chat, batch, history, shown, None),
         "turn_is_optional": not batch.addressed,
     }
     messages = reply_prompt.build(
@@ -140,9 +93,16 @@ async def _for_group(services: Services, chat: Chat, batch: Batch) -> Draft:
     request = Request("reply", GroupReply, messages)
     if batch.addressed:
         request = Request("reply", GroupReply, messages, check=_must_speak, insist=True)
-    said = await ask.complete(services, request, payers=[chat.id, sender_id])
+    said = await model_calls.complete(services, request, payers=[chat.id, sender_id])
     change = max(-LARGEST_MODEL_MOVE, min(LARGEST_MODEL_MOVE, said.affinity_delta or 0))
-    return Draft(said.reply, person, said.reaction, affinity_change=change, confidential=shares)
+    return Draft(
+        new_token(),
+        said.reply,
+        person,
+        said.reaction,
+        affinity_change=change,
+        confidential=bool(view.trusted),
+    )
 
 
 async def _recalled(
@@ -153,7 +113,7 @@ async def _recalled(
     shown: Sequence[Item],
     zone: str | None,
 ) -> list[str]:
-    return await recall(
+    hits = await recall(
         services,
         chat.id,
         "\n".join(entry.content for entry in batch.entries),
@@ -163,6 +123,7 @@ async def _recalled(
         budget=services.settings.recall_budget_chars,
         zone=zone_of(zone),
     )
+    return [hit.line(zone_of(zone)) for hit in hits]
 
 
 def _must_speak(said: Spoken) -> None:

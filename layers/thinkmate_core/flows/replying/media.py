@@ -2,27 +2,26 @@
 
 import base64
 from functools import partial
-from typing import NamedTuple
 
-from thinkmate_core.domain.chat.chat import Chat
-from thinkmate_core.domain.messages.entries import Entry, Media
-from thinkmate_core.domain.replying.pacing import Batch
-from thinkmate_core.domain.values import after, clean, clip, one_line
+from thinkmate_core.domain.messages.entries import Media
+from thinkmate_core.domain.replying.batches import Batch
+from thinkmate_core.domain.replying.media import (
+    Perceived,
+    refusal_of,
+    store_perceived,
+    waits_out_an_outage,
+)
+from thinkmate_core.domain.values import clean, clip, one_line
 from thinkmate_core.errors import ModelDown, ModelError, TelegramError
-from thinkmate_core.flows import model_calls as ask
+from thinkmate_core.flows import model_calls
 from thinkmate_core.flows.chat.lease import Holder
-from thinkmate_core.flows.notices import tell
 from thinkmate_core.flows.services import Services
 from thinkmate_core.llm.outputs import Spoken
 from thinkmate_core.llm.prompting import instructions
 from thinkmate_core.llm.request import Message, Request
 from thinkmate_core.store import profiles
 
-# A bot cannot download more than 20 MB.
-MOST_MEGABYTES = {"speech": 20, "photo": 10}
-MOST_MINUTES = 10
 MOST_TRANSCRIPT_CHARS, MOST_DESCRIPTION_CHARS = 16_000, 600
-ONE_APOLOGY_SECS, PATIENCE_SECS = 8, 300
 # Transcription servers go by the file's extension.
 _EXTENSIONS = {
     "audio/mpeg": "mp3",
@@ -37,22 +36,21 @@ _EXTENSIONS = {
 }
 
 
-class Perceived(NamedTuple):
-    note: str = ""
-    apology: str = ""
-
-
 async def perceive(services: Services, holder: Holder, batch: Batch) -> Batch:
     """The batch with its media in words, less what is left with nothing to answer."""
-    # With no words to answer meanwhile, an outage is waited out, as it is for text.
-    patient = not any(entry.words for entry in batch.entries) and services.clock.now() < after(
-        batch.began_at, PATIENCE_SECS
-    )
+    patient = waits_out_an_outage(batch, services.clock.now())
     for entry in batch.entries:
         if entry.media and entry.owed == "addressed":
             payers = list(dict.fromkeys([holder.chat.id, entry.sender_id]))
             perceived = await _perceive(services, entry.media, payers, patient)
-            await holder.change(partial(_store, services, entry, perceived))
+            await holder.change(
+                partial(
+                    store_perceived,
+                    message_id=entry.message_id,
+                    perceived=perceived,
+                    now=services.clock.now(),
+                )
+            )
     left = [e for e in holder.chat.messages if e.owed and e.message_id in batch.ids]
     if not left and not holder.chat.is_group:  # No reply will note that they wrote.
         last = batch.last
@@ -65,28 +63,23 @@ async def perceive(services: Services, holder: Holder, batch: Batch) -> Batch:
 async def _perceive(
     services: Services, media: Media, payers: list[int], patient: bool
 ) -> Perceived:
-    settings, speech = services.settings, media.kind == "speech"
-    megabytes = MOST_MEGABYTES[media.kind]
-    too_big = services.text(f"{media.kind}_too_big", minutes=MOST_MINUTES, megabytes=megabytes)
-    if not (settings.llm_transcription_model if speech else settings.llm_vision_model):
-        return Perceived(apology=services.text(f"{media.kind}_off"))
-    if media.size > megabytes * 2**20 or media.seconds > MOST_MINUTES * 60:
-        return Perceived(apology=too_big)
+    if refusal := refusal_of(media, media.size, services.occasion()):
+        return refusal
     try:
         data = await services.telegram().download(media.file_id)
-        if len(data) > megabytes * 2**20:
-            return Perceived(apology=too_big)
-        note = await (_hear if speech else _see)(services, media, data, payers)
+        if refusal := refusal_of(media, len(data), services.occasion()):
+            return refusal
+        note = await (_hear if media.kind == "speech" else _see)(services, media, data, payers)
     except (TelegramError, ModelError) as error:
         if patient and isinstance(error, ModelDown):
             raise
         note = ""
-    return Perceived(note) if note else Perceived(apology=services.text(f"{media.kind}_failed"))
+    return Perceived(note) if note else Perceived(apology=services.texts(f"{media.kind}_failed"))
 
 
 async def _hear(services: Services, media: Media, data: bytes, payers: list[int]) -> str:
     name = f"speech.{_EXTENSIONS.get(media.mime_type, 'ogg')}"
-    heard = await ask.transcribe(services, name, data, media.seconds, payers=payers)
+    heard = await model_calls.transcribe(services, name, data, media.seconds, payers=payers)
     return clip(clean(heard), MOST_TRANSCRIPT_CHARS)
 
 
@@ -97,24 +90,5 @@ async def _see(services: Services, media: Media, data: bytes, payers: list[int])
         {"role": "system", "content": instructions("vision")},
         {"role": "user", "content": [{"type": "image_url", "image_url": {"url": url}}]},
     ]
-    seen = await ask.complete(services, Request("vision", Spoken, messages), payers=payers)
+    seen = await model_calls.complete(services, Request("vision", Spoken, messages), payers=payers)
     return seen.reply and f"[photo: {clip(one_line(seen.reply), MOST_DESCRIPTION_CHARS)}]"
-
-
-def _store(services: Services, original: Entry, perceived: Perceived, chat: Chat) -> None:
-    entry = chat.find(original.message_id)
-    if entry is None:
-        return
-    entry.media, chat.reply_attempts = None, 0
-    if perceived.note:
-        entry.rewrite(perceived.note, entry.words, entry.version + 1)
-        return
-    if not entry.words:
-        entry.owed = None
-    now = services.clock.now()
-    told = chat.window(
-        f"media {entry.album or entry.message_id}", now, after(now, ONE_APOLOGY_SECS)
-    )
-    if not told.warned:
-        told.warned = True
-        tell(services, chat, perceived.apology, entry.topic_id)

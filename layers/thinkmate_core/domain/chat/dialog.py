@@ -1,0 +1,61 @@
+"""Commands that are under way, and what the last ones put on the screen."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from pydantic import Field
+
+from thinkmate_core.domain.messages.updates import Command
+from thinkmate_core.domain.values import Moment, Section, Stored, after
+
+CONFIRMATION_SECS = 900
+
+
+class Confirmation(Stored):
+    """A confirm button that has been shown and not yet pressed."""
+
+    token: str
+    asked_at: Moment
+    words: str = ""
+    item_ids: list[str] = []
+    answered_by: int | None = None
+
+
+class Dialog(Section):
+    commands: list[Command] = []
+    listed_items: list[str] = Field([], alias="listed")
+    """Ids, as numbered in the list last shown."""
+    listed_reminders: list[str] = []
+    confirmation: Confirmation | None = Field(None, alias="question")
+    """Only the newest one's buttons work."""
+
+    def claim_overdue(self, now: datetime, until: datetime) -> Command | None:
+        """The oldest command whose worker did not finish it."""
+        command = next((c for c in self.commands if c.running_until <= now), None)
+        if command:
+            command.start(until)
+        return command
+
+    def finish(self, command: Command) -> None:
+        self.commands = [other for other in self.commands if other.stamp != command.stamp]
+
+    def decide(self, token: str, stamp: int, now: datetime, *, yes: bool) -> Confirmation | None:
+        """None for a stale button. The same press may decide again, after a crash."""
+        asked = self.confirmation
+        if (
+            asked is None
+            or asked.token != token
+            or after(asked.asked_at, CONFIRMATION_SECS) <= now
+            or asked.answered_by not in (None, stamp)
+        ):
+            return None
+        asked.answered_by = stamp
+        # They saw the button, so its command need not run again if its worker has died.
+        self.commands = [other for other in self.commands if other.work_id != token]
+        self.confirmation = asked if yes else None
+        return asked
+
+
+def numbered(listed: Sequence[str], number: int | None) -> str | None:
+    """The numbers are those that the person last saw, whatever has gone since."""
+    return listed[number - 1] if number and 1 <= number <= len(listed) else None

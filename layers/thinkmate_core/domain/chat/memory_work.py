@@ -1,0 +1,116 @@
+"""How far a chat's memory work has come, and what a failure does to it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Self
+
+from pydantic import Field
+
+from thinkmate_core.domain.memory.extraction import Lesson
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.messages.entries import Turn
+from thinkmate_core.domain.settings import Settings
+from thinkmate_core.domain.values import (
+    Lease,
+    Moment,
+    Retry,
+    Section,
+    Stored,
+    back_off,
+    next_midnight,
+)
+from thinkmate_core.errors import CapReached
+
+FAILURES_BEFORE_HALVING = FAILURES_BEFORE_TRIM = 3
+SEGMENT_TURNS, SEGMENT_CHARS = 60, 8000
+
+
+class Segment(Stored):
+    """Archived turns that are being extracted, with the model's result once it has come."""
+
+    id: str
+    message_ids: list[str]
+    failures: int = 0
+    lessons: list[Lesson] | None = None
+    skipped: int = 0
+
+    @classmethod
+    def of_oldest(cls, segment_id: str, pending: Sequence[Turn]) -> Self:
+        ids: list[str] = []
+        room = SEGMENT_CHARS
+        for turn in pending:
+            if (room := room - len(turn.content)) < 0 and ids:
+                break
+            ids.append(turn.message_id)
+        return cls(id=segment_id, message_ids=ids)
+
+    @classmethod
+    def of_parked(cls, segment_id: str, message_id: str) -> Self:
+        return cls(id=segment_id, message_ids=[message_id], failures=FAILURES_BEFORE_HALVING - 1)
+
+    @property
+    def on_its_last_try(self) -> bool:
+        return self.failures + 1 >= FAILURES_BEFORE_HALVING
+
+
+class MemoryWork(Section):
+    lease: Lease | None = Field(None, alias="memory_lease")
+    established: bool = False
+    """The profile is past NEW_USER_MEMORY_THRESHOLD."""
+    archived_count: int = 0
+    backlog: bool = False
+    """The archive may hold turns that have not been extracted."""
+    unembedded: bool = False
+    segment: Segment | None = None
+    segment_limit: int | None = None
+    retry: Retry | None = Field(None, alias="memory_retry")
+    parked_until: Moment | None = None
+
+    # Worked out at every save, and indexed: see schedule.py.
+    due_at: Moment | None = Field(None, alias="memory_due_at")
+
+    @property
+    def is_long_delayed(self) -> bool:
+        return self.retry is not None and self.retry.failures >= FAILURES_BEFORE_TRIM
+
+    def note_size(self, profile: Profile, settings: Settings) -> None:
+        self.established = len(profile.items) >= settings.new_user_memory_threshold
+
+    def begin(self, segment: Segment) -> None:
+        self.segment, self.backlog = segment, True
+
+    def finish_segment(self, settings: Settings) -> None:
+        self.segment = self.retry = None
+        self.unembedded = bool(settings.llm_embedding_model)
+
+    def fail_segment(self, segment: Segment) -> None:
+        """A failure on its content. After its last try, the next one is half its size."""
+        if segment.on_its_last_try:
+            self.segment, self.retry = None, None
+            self.segment_limit = len(segment.message_ids) // 2 or None
+        else:
+            self.segment = segment.model_copy(update={"failures": segment.failures + 1})
+
+    def caught_up(self, parked_until: datetime | None) -> None:
+        self.backlog, self.segment_limit, self.parked_until = False, None, parked_until
+        if not self.unembedded:
+            self.retry = None
+
+    def embedded(self) -> None:
+        self.unembedded, self.retry = False, None
+
+    def put_off(self, error: Exception, settings: Settings, now: datetime) -> None:
+        if isinstance(error, CapReached):
+            self.retry = Retry(failures=FAILURES_BEFORE_TRIM, at=next_midnight(now))
+        else:
+            self.retry = back_off(self.retry, now, settings.memory_retry_secs)
+
+    def extract_again(self) -> None:
+        self.backlog = True
+        self.void()
+
+    def void(self) -> None:
+        """Stop the work in flight. The segment keeps its id, so nobody gains from it twice."""
+        self.lease = None
+        if self.segment:
+            self.segment.lessons = None

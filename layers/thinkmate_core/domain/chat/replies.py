@@ -1,0 +1,43 @@
+"""What the reply step holds, and what it has still to send."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from thinkmate_core.domain.messages.outgoing import Outgoing
+from thinkmate_core.domain.values import Lease, Moment, Section, digest
+
+
+class Replies(Section):
+    lease: Lease | None = Field(None, alias="reply_lease")
+    attempts: int = Field(0, alias="reply_attempts")
+    """Leases taken since the last progress. A high count means that something kills workers."""
+    outage_told: list[int] = []
+    outbox: list[Outgoing] = []
+
+    # Worked out at every save, and indexed: see schedule.py.
+    due_at: Moment | None = Field(None, alias="reply_due_at")
+    owed_since: Moment | None = None
+
+    def tell(self, text: str, now: datetime, topic_id: int | None = None) -> Outgoing:
+        """Add a notice to the outbox. Notices are sent like replies, but never become history."""
+        notice = Outgoing(
+            id=digest(text, now, [message.id for message in self.outbox]),
+            kind="notice",
+            text=text,
+            created_at=now,
+            topic_id=topic_id,
+        )
+        self.outbox.append(notice)
+        return notice
+
+    def note_progress(self) -> None:
+        self.attempts = 0
+
+    def withdraw_checkins(self) -> None:
+        self.outbox = [message for message in self.outbox if message.kind != "checkin"]
+
+    def void(self) -> None:
+        """Stop the reply in flight, and all that waits to be sent. What is owed stays owed."""
+        self.lease, self.attempts = None, 0  # Its worker has not died.
+        self.outbox = [message for message in self.outbox if message.kind == "reminder"]

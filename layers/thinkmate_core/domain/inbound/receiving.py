@@ -1,0 +1,87 @@
+"""What a message, an edit or a command does to the chat that it arrives in."""
+
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.chat.limits import flood_limit
+from thinkmate_core.domain.inbound import routing
+from thinkmate_core.domain.inbound.routing import Route, Standing
+from thinkmate_core.domain.messages.entries import Entry
+from thinkmate_core.domain.messages.updates import Command, Identity, Said
+from thinkmate_core.domain.occasion import Occasion
+
+# Past this, Telegram is left to hold the chat's messages until memory work has caught up.
+# It keeps a buffer well inside MongoDB's 16 MB.
+MOST_BUFFERED_CHARS = 2_000_000
+
+
+def has_room(chat: Chat) -> bool:
+    return sum(len(entry.content) for entry in chat.messages) <= MOST_BUFFERED_CHARS
+
+
+def accept_message(
+    chat: Chat, said: Said, standing: Standing, me: Identity | None, roll: float, at: Occasion
+) -> Route | None:
+    """Store it, and say why it is owed a reply, if it is. `me` is needed in a group."""
+    settings, now = at.settings, at.now
+    entry = said.entry.model_copy(update={"received_at": now}, deep=True)
+    if (
+        not standing.group_enabled
+        or not chat.seen.first_sight(said.stamp)
+        or chat.find(entry.message_id)
+        or not _within_flood_limit(chat, entry.sender_id, entry.topic_id, at)
+    ):
+        return None
+    route = routing.route(chat, said, standing, me, settings, now, roll) if me else "addressed"
+    if len(entry.words) > settings.max_input_chars:
+        if route == "addressed":
+            too_long = at.texts("too_long", limit=settings.max_input_chars)
+            chat.replies.tell(too_long, now, entry.topic_id)
+        return None
+    if me:
+        routing.note_message(chat, route, settings, now)
+        chat.room.title = said.chat_title
+        chat.room.screen(entry)
+    chat.heard_from(said.stamp)
+    entry.off_record = not standing.memory_enabled
+    chat.insert(entry)
+    if route in ("addressed", "continued"):
+        for part in _album_of(chat, entry):
+            part.owed = "addressed"
+    elif route:
+        entry.owed = "optional"
+    return route
+
+
+def accept_edit(chat: Chat, new: Entry, standing: Standing) -> bool:
+    """False when the entry is not in the buffer."""
+    entry = chat.find(new.message_id)
+    if entry and entry.version < new.version and entry.words != new.words:
+        entry.rewrite(entry.note, new.words, new.version)
+        entry.off_record = entry.off_record or not standing.memory_enabled
+    return entry is not None
+
+
+def accept_command(chat: Chat, command: Command, at: Occasion) -> bool:
+    seen, press_id = chat.seen, command.press_id
+    is_new = seen.first_press(press_id) if press_id else seen.first_sight(command.stamp)
+    if not is_new or not _within_flood_limit(chat, command.sender_id, command.topic_id, at):
+        return False
+    chat.heard_from(command.stamp)
+    chat.dialog.commands.append(command)
+    return True
+
+
+def _within_flood_limit(chat: Chat, sender_id: int, topic_id: int | None, at: Occasion) -> bool:
+    """Counts one message. The first one past the limit earns its sender a notice."""
+    window = chat.limits.messages_from(sender_id, at.settings, at.now)
+    if window.count < flood_limit(at.settings):
+        window.count += 1
+        return True
+    if window.first_warning():
+        chat.replies.tell(at.texts("flood"), at.now, topic_id)
+    return False
+
+
+def _album_of(chat: Chat, entry: Entry) -> list[Entry]:
+    """A mention in any caption addresses the parts that came before it too."""
+    parts = [e for e in chat.messages if entry.album and e.album == entry.album and e.media]
+    return [*parts, entry]

@@ -1,0 +1,78 @@
+"""The changes that an owner makes to their own items."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from thinkmate_core.domain.memory.items import MAX_ITEM_CHARS, Fact, Item, same, union
+from thinkmate_core.domain.memory.profile import Change, Profile
+from thinkmate_core.domain.values import one_line
+from thinkmate_core.errors import Denied
+
+
+def checked_text(typed: str) -> str:
+    text = one_line(typed)
+    if not text:
+        raise Denied("remember_usage")
+    if len(text) > MAX_ITEM_CHARS:
+        raise Denied("remember_too_long", limit=MAX_ITEM_CHARS)
+    return text
+
+
+def remember(profile: Profile, text: str, item_id: str, now: datetime) -> Item:
+    """What is known already is only pinned."""
+    fact = Fact(id=item_id, text=text, scope=profile.own_scope, created_at=now, updated_at=now)
+    known = next((item for item in profile.items if same(item, fact)), None)
+    item = known or fact
+    item.pinned = True
+    if known is None:
+        profile.add(fact)
+    profile.changed(item.scope, now)
+    return item
+
+
+def correct(profile: Profile, old_id: str, text: str, new_id: str, now: datetime) -> Item | None:
+    """The old wording goes to the archive, as no longer true. None if there is no such item."""
+    old = profile.find(old_id)
+    if old is None:
+        return profile.find(new_id)  # This may be a second run.
+    fresh = {"id": new_id, "text": text, "pinned": True, "created_at": now, "updated_at": now}
+    lineage = {"lineage": union(old.lineage, [old.id]), "source_message_ids": []}
+    # Its new words were said here, so they must not reach the group where the old ones were.
+    new = old.model_copy(update=fresh | lineage | {"scope": profile.own_scope}, deep=True)
+    profile.retire([old], "updated", now)
+    profile.add(new)
+    profile.changed(new.scope, now)
+    return new
+
+
+def pin(profile: Profile, item_id: str | None, now: datetime, *, pinned: bool) -> Item | None:
+    if item := profile.find(item_id):
+        item.pinned, profile.memory_changed_at = pinned, now
+    return item
+
+
+class Undone(NamedTuple):
+    taken: list[Item]
+    restored: list[Item]
+
+
+def undo(profile: Profile, change: Change, archived: Mapping[str, Item], now: datetime) -> Undone:
+    """Take back `change`. An item that its owner has pinned since stays."""
+    taken = [item for item in profile.items if item.id in change.added and not item.pinned]
+    restored = [archived[i] for i in change.retired if i in archived and not profile.find(i)]
+    profile.retire(taken, "undone", now)
+    profile.retiring = [r for r in profile.retiring if r.item.id not in change.retired]
+    for item in restored:
+        profile.add(item)
+    if change.summary_before is not None:
+        profile.profile_summary = change.summary_before
+    if change.style_before is not None:
+        profile.communication_style = change.style_before
+    if change.gender_before is not None:
+        profile.gender = change.gender_before or None
+    if change.insights_before is not None:
+        profile.insights = change.insights_before
+    profile.changes.remove(change)
+    profile.memory_changed_at = now
+    return Undone(taken, restored)

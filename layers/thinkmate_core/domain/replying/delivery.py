@@ -1,0 +1,38 @@
+"""What each outcome of a send does to the chat. A reply is history only once it is delivered."""
+
+from datetime import datetime
+
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.messages.outgoing import Outgoing
+from thinkmate_core.domain.occasion import Occasion
+from thinkmate_core.domain.values import after, back_off
+
+FIRST_WAIT_SECS, LONGEST_WAIT_SECS = 1, 60
+
+
+def count_send(chat: Chat, now: datetime) -> None:
+    if chat.is_group:
+        chat.room.take_send_slot(now)
+
+
+def part_sent(chat: Chat, message: Outgoing, at: Occasion, *, last: bool) -> None:
+    count_send(chat, at.now)
+    message.parts_sent, message.retry = message.parts_sent + 1, None
+    if not last:
+        return
+    close(chat, message)
+    if message.kind == "notice":
+        return
+    chat.messages.append(message.as_entry(at.settings.bot_name, at.now))
+    if chat.is_group:
+        chat.room.spoke(message.topic_id, at.now)
+
+
+def put_off(message: Outgoing, wait: float | None, now: datetime) -> None:
+    retry = message.retry = back_off(message.retry, now, FIRST_WAIT_SECS)
+    retry.at = after(now, wait) if wait else min(retry.at, after(now, LONGEST_WAIT_SECS))
+
+
+def close(chat: Chat, message: Outgoing) -> None:
+    chat.replies.outbox.remove(message)
+    chat.settle(message.answers)

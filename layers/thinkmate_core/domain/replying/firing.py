@@ -1,0 +1,30 @@
+"""Turning the reminders that are due into messages."""
+
+from datetime import datetime
+
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.messages.outgoing import Outgoing
+from thinkmate_core.domain.occasion import Occasion
+from thinkmate_core.domain.text.zones import zone_of
+from thinkmate_core.domain.values import after, digest
+
+LATE_SECS = 120
+
+
+def any_due(chat: Chat, now: datetime) -> bool:
+    return not chat.presence.absent and any(r.due_at <= now for r in chat.agenda.reminders)
+
+
+def fire(chat: Chat, at: Occasion) -> None:
+    for reminder in chat.agenda.take_due(at.now):
+        late = at.now > after(reminder.due_at, LATE_SECS)
+        when = at.texts.moment(reminder.due_at, zone_of(reminder.zone))
+        message = Outgoing(
+            id=digest(reminder.id, reminder.due_at, at.now),
+            kind="reminder",
+            text=at.texts("reminder_late" if late else "reminder", what=reminder.text, when=when),
+            created_at=at.now,
+            to_user_id=chat.id,
+            off_record=True,
+        )
+        chat.replies.outbox.append(message)

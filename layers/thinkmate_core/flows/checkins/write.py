@@ -1,0 +1,79 @@
+"""Writing first to one person."""
+
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.checkins import attempts
+from thinkmate_core.domain.jobs import Job
+from thinkmate_core.domain.memory.items import Event
+from thinkmate_core.domain.memory.outline import describe
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.memory.shedding import compile_memory
+from thinkmate_core.domain.messages.outgoing import Outgoing
+from thinkmate_core.errors import BadAnswer, CapReached, ModelDown
+from thinkmate_core.flows import model_calls
+from thinkmate_core.flows.chat.admission import is_allowed
+from thinkmate_core.flows.chat.lease import Holder, leased
+from thinkmate_core.flows.replying.serve import serve
+from thinkmate_core.flows.services import Services
+from thinkmate_core.llm import reply_prompt
+from thinkmate_core.llm.outputs import Spoken
+from thinkmate_core.llm.prompting import instructions
+from thinkmate_core.llm.request import Request
+from thinkmate_core.store import chats, groups, profiles
+from thinkmate_core.store.versioned import new_token
+
+
+async def check_in(services: Services, job: Job) -> None:
+    services.telegram(), services.model()  # Slow imports come before the lease starts to run.
+    chat = await chats.load(services.store, job.id)
+    await chat.change(lambda _: None, force=not chat.exists)
+    async with leased(services, job.id, "reply", only_if_due=False) as holder:
+        if holder is None:
+            return
+        if attempts.is_quiet(holder.chat):  # Else it is released again.
+            await _write_first(services, holder)
+        await serve(services, holder, job)
+
+
+async def _write_first(services: Services, holder: Holder) -> None:
+    user_id, seen = holder.chat.id, holder.chat.seen.stamps
+    stored = await profiles.load(services.store, user_id)
+    welcome = is_allowed(services, user_id) and not await groups.is_banned(services.db, user_id)
+    events = await stored.change(lambda person: attempts.claim(person, services.occasion()))
+    if events is None or not welcome:
+        return
+    try:
+        text = await _draft(services, holder.chat, stored.value, events)
+    except BadAnswer:
+        return  # Nobody is waiting for it.
+    except (ModelDown, CapReached):
+        await stored.change(lambda person: attempts.ask_later(person, events, services.clock.now()))
+        return
+    if text and (await stored.reload()).proactive_enabled:
+        message = Outgoing(
+            id=new_token(),
+            kind="checkin",
+            text=text,
+            created_at=services.clock.now(),
+            to_user_id=user_id,
+            off_record=not stored.value.memory_enabled,
+        )
+        await holder.change(lambda chat: attempts.save(chat, message, seen))
+
+
+async def _draft(services: Services, chat: Chat, person: Profile, events: list[Event]) -> str:
+    settings, now = services.settings, services.clock.now()
+    context = reply_prompt.time_context(now, person.timezone, person.last_interaction_at) | {
+        "task": instructions("checkin"),
+        "ask_about": [describe(event) for event in events],
+    }
+    messages = reply_prompt.build(
+        settings,
+        chat,
+        name=person.display_name,
+        memory=compile_memory(person, settings.user_memory_budget_chars),
+        history=reply_prompt.history_for(chat, None),
+        context=context,
+        newest=[],
+    )
+    request = Request("checkin", Spoken, messages)
+    return (await model_calls.complete(services, request, payers=[chat.id])).reply

@@ -1,0 +1,30 @@
+"""Posting to the logs channel what invocations have left for it."""
+
+from thinkmate_core.domain.text.markup import Part
+from thinkmate_core.domain.values import after
+from thinkmate_core.errors import TelegramError, TryLater
+from thinkmate_core.flows.services import Services
+from thinkmate_core.store import reports
+from thinkmate_core.telemetry import logger
+
+ALERTS_A_SWEEP, REST_SECS = 5, 600
+
+
+async def post_alerts(services: Services) -> None:
+    channel = services.settings.logs_channel_id
+    for _ in range(ALERTS_A_SWEEP if channel else 0):
+        now = services.clock.now()
+        taken = await reports.take_alert(services.db, now, after(now, REST_SECS))
+        if taken is None or channel is None:
+            return
+        alert, count = taken
+        text = services.texts("alert_repeated", alert=alert, count=count) if count > 1 else alert
+        try:
+            await services.telegram().send(channel, Part(text, []))
+        except TryLater as error:
+            await reports.return_alert(
+                services.db, alert, count, after(now, error.retry_after or 0)
+            )
+            return
+        except TelegramError as error:  # Not a failure to report: that would be another alert.
+            logger.warning("LOGS_CHANNEL_ID does not take messages", detail=str(error))
