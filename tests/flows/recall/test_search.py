@@ -3,7 +3,7 @@
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
-from tests.recall.archives import fact, found, had_said, in_prompt, retired, small_talk
+from tests.support.archives import fact, found, had_said, in_prompt, retired, small_talk
 from thinkmate_core.store import search
 
 MINUTE = timedelta(minutes=1)

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from tests.recall.archives import fact, found, had_said, in_prompt, retired, small_talk
+from tests.support.archives import fact, found, had_said, in_prompt, retired, small_talk
 from tests.support.model import DOWN
 from tests.support.server import Http
 from tests.support.updates import GROUP, ILKA

@@ -1,6 +1,6 @@
 """Who may recall what, and what is gone for good."""
 
-from tests.recall.archives import fact, found, had_said, in_prompt, retired
+from tests.support.archives import fact, found, had_said, in_prompt, retired
 from tests.support.bot import DAY
 from tests.support.updates import GROUP, ILKA, TOMAS
 
