@@ -131,14 +131,14 @@ def group() -> bool:
 
 
 def compression() -> bool:
-    return _upkeep("Compression", USER_MEMORY_BUDGET_CHARS=400, CONSOLIDATION_INTERVAL_SECS=0)
+    return _tidying("Compression", USER_MEMORY_BUDGET_CHARS=400, CONSOLIDATION_INTERVAL_SECS=0)
 
 
 def consolidation() -> bool:
-    return _upkeep("Consolidation")
+    return _tidying("Consolidation")
 
 
-def _upkeep(title: str, **settings: object) -> bool:
+def _tidying(title: str, **settings: object) -> bool:
     facts = [{"category": "personal", "content": text} for text, _ in OVERLAPPING]
     _import(1, {"facts": facts}, [])
     before = stored_memory(f"Before {title.lower()}")

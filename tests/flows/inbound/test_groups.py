@@ -101,7 +101,7 @@ def test_each_active_topic_keeps_its_own_history(bot):
     assert bot.buffer(GROUP) == ["7.1", "7.2", "8.3", "8.4"]
 
 
-def test_a_follow_up_is_answered_by_a_fresh_worker_within_its_limits(bot):
+def test_a_rejoinder_is_answered_by_a_fresh_worker_within_its_limits(bot):
     say(bot, "@mate_bot boots?")
     bot.configure()
     assert say(bot, "@someone and you", by=TOMAS) == []

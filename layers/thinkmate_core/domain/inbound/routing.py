@@ -30,7 +30,7 @@ _BACK_OFF = regex.compile(
 )
 
 Mode = Literal["auto", "quiet", "chatty"]
-Route = Literal["addressed", "continued", "follow_up", "chime_in"]
+Route = Literal["addressed", "continued", "rejoinder", "chime_in"]
 
 
 class Standing(NamedTuple):
@@ -79,7 +79,7 @@ def route(
         and room.since_spoke < settings.group_implicit_recency_max_msgs
         and now >= after(room.followed_up_at, settings.group_implicit_cooldown_secs)
     ):
-        return "follow_up"
+        return "rejoinder"
     cued = _CUE.search(entry.words.casefold()) or _is_scan(chat, settings)
     rested = now >= after(room.chimed_at, settings.group_ambient_cooldown_secs)
     chance = settings.group_ambient_base_rate * standing.affinity * _MODE_FACTORS[standing.mode]
@@ -90,7 +90,7 @@ def note_message(chat: Chat, decided: Route | None, settings: Settings, now: dat
     room = chat.room
     room.since_scan = 0 if _is_scan(chat, settings) else room.since_scan + 1
     room.since_spoke += 1
-    if decided == "follow_up":
+    if decided == "rejoinder":
         room.followed_up_at = now
     if decided == "chime_in":
         room.chimed_at = now
