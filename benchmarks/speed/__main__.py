@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 from io import StringIO
 
 from benchmarks.fleet.stage import fresh_mongod, isolate
-from benchmarks.speed import cold, costs, growth, limits, pace, scans
+from benchmarks.speed import cold, costs, growth, limits, pace, scans, splitting
 from benchmarks.speed.figures import HEADING
 from thinkmate_core.telemetry import logger
 
@@ -20,6 +20,7 @@ MEASURES = {
     "memory": cold.memory,
     "growth": growth.growth,
     "scans": scans.scans,
+    "splitting": splitting.splitting,
     "limits": limits.limits,
     "throughput": pace.throughput,
 }

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from io import BytesIO
 
 import aiohttp
 from aiogram import Bot, exceptions, types
-from aiogram.client.session.aiohttp import AiohttpSession
 from aiogram.client.telegram import TelegramAPIServer
 
+from thinkmate_core.bot.session import Session
 from thinkmate_core.bot.wire import ALLOWED_UPDATES
 from thinkmate_core.domain.messages.updates import Identity
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.domain.text.catalogue import Texts
-from thinkmate_core.domain.text.markup import Part
+from thinkmate_core.domain.text.markup import Part, unformatted
 from thinkmate_core.errors import (
     BadSettings,
     ChatMoved,
@@ -37,7 +38,7 @@ class BotApi:
         self._settings = settings
         # A time-out of its own for connecting tells "never sent" from "no answer".
         seconds = settings.telegram_timeout_secs
-        self._session = AiohttpSession(
+        self._session = Session(
             api=TelegramAPIServer.from_base(settings.telegram_api_base_url),
             timeout=aiohttp.ClientTimeout(total=seconds, connect=seconds / 2),
         )
@@ -64,7 +65,7 @@ class BotApi:
                 await self._bot.send_message(
                     chat_id,
                     part.text,
-                    entities=[types.MessageEntity(**e.to_dict()) for e in part.entities] or None,
+                    entities=[types.MessageEntity(**asdict(e)) for e in part.entities] or None,
                     message_thread_id=topic_id,
                     reply_parameters=quote or None,
                     reply_markup=_keyboard(buttons),
@@ -73,7 +74,10 @@ class BotApi:
         except Refused:
             if not part.entities and not quote_id:
                 raise
-            await self.send(chat_id, Part(part.text, []), topic_id=topic_id, buttons=buttons)
+            *first, last = unformatted(part)
+            for plain in first:
+                await self.send(chat_id, plain, topic_id=topic_id)
+            await self.send(chat_id, last, topic_id=topic_id, buttons=buttons)
 
     async def replace(self, chat_id: int, message_id: int, text: str, buttons: Buttons) -> None:
         try:

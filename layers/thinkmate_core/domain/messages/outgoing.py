@@ -34,6 +34,8 @@ class Outgoing(Stored):
     off_record: bool = False
     confidential: bool = False
     parts_sent: int = 0
+    split_version: int = 0
+    """How the parts that were sent had been cut. 0 is release 1.0's way."""
     retry: Retry | None = None
 
     @property

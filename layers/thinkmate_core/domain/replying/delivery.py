@@ -5,9 +5,17 @@ from datetime import datetime
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.messages.outgoing import Outgoing
 from thinkmate_core.domain.occasion import Occasion
+from thinkmate_core.domain.text.markup import split_as_before
 from thinkmate_core.domain.values import after, back_off
 
 FIRST_WAIT_SECS, LONGEST_WAIT_SECS = 1, 60
+SPLIT_VERSION = 1
+
+
+def next_part(message: Outgoing) -> int:
+    """When the parts that went were cut elsewhere, a repeat is better than a gap."""
+    counts = message.split_version or not message.is_markdown or split_as_before(message.text)
+    return message.parts_sent if counts else 0
 
 
 def count_send(chat: Chat, now: datetime) -> None:
@@ -17,7 +25,8 @@ def count_send(chat: Chat, now: datetime) -> None:
 
 def part_sent(chat: Chat, message: Outgoing, at: Occasion, *, last: bool) -> None:
     count_send(chat, at.now)
-    message.parts_sent, message.retry = message.parts_sent + 1, None
+    message.parts_sent, message.retry = next_part(message) + 1, None
+    message.split_version = SPLIT_VERSION
     if not last:
         return
     close(chat, message)

@@ -2,17 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import regex
-from telegramify_markdown import MessageEntity, convert, utf16_len
+
+from thinkmate_core.domain.text.markdown import MOST_ENTITIES, Entity, Part, from_markdown, units
+
+__all__ = ["REACTIONS", "Part", "reaction_for", "split_as_before", "to_parts", "unformatted"]
 
 MAX_UNITS = 4096
 
-# Code is passed over. Elsewhere the converter would drop `<tags>`, a lone backslash and the
-# stars of 2*3*4, all of which people mean literally in a chat.
-_CODE_OR_LITERAL = regex.compile(
-    r"(?s)(```.*?(?:```|\Z)|`[^`\n]+`)|(<|\$|(?<=\d)\*(?=\d)|(?<=¯)\\_|(?<=\))_(?=/¯))"
+# What a part has no room for is dropped from the end: first what says least.
+_BY_WEIGHT = (
+    "text_link",
+    "spoiler",
+    "strikethrough",
+    "blockquote",
+    "pre",
+    "code",
+    "bold",
+    "italic",
+)
+_ONCE_RENDERED = regex.compile(
+    r"(?m)^(?:[^\w*\n]|\*+\s|\d+[.)])|[|\\_&~\[\r]|```|\n\n\n|[ \t]\n|\A\n|(?<!\*)\*(?!\*)"
 )
 
 # Written as Telegram lists them, without U+FE0F.
@@ -25,48 +36,61 @@ REACTIONS = frozenset(
 )
 
 
-class Part(NamedTuple):
-    text: str
-    entities: list[MessageEntity]
-
-
 def reaction_for(emoji: str | None) -> str | None:
     plain = (emoji or "").strip().replace("\ufe0f", "")
     return plain if plain in REACTIONS else None
 
 
 def to_parts(text: str, *, markdown: bool) -> list[Part]:
-    whole = _from_markdown(text) if markdown else Part(text, [])
-    parts, start = [], 0
+    whole = from_markdown(text) if markdown else Part(text, [])
+    waiting, parts, start = whole.entities[::-1], [], 0
+    here: list[Entity] = []
     for piece in _pieces(whole.text):
-        end = start + utf16_len(piece)
-        entities = [
-            replace(entity, offset=left - start, length=right - left)
-            for entity in whole.entities
-            if (left := max(entity.offset, start))
-            < (right := min(entity.offset + entity.length, end))
-        ]
+        end = start + units(piece)
+        here = [entity for entity in here if entity.offset + entity.length > start]
+        while waiting and waiting[-1].offset < end:
+            here.append(waiting.pop())
         if piece.strip():
-            parts.append(Part(piece, entities))
+            parts.append(Part(piece, _within(here, start, end)))
         start = end
     return parts
 
 
-def _from_markdown(markdown: str) -> Part:
-    escaped = _CODE_OR_LITERAL.sub(lambda m: m[1] or regex.sub("(.)", r"\\\1", m[2]), markdown)
-    text, entities = convert(escaped, latex_escape=False)
-    # Telegram refuses a whole message for one link that is not a web address.
-    usable = [e for e in entities if e.url is None or regex.match(r"https?://", e.url)]
-    return Part(text.rstrip(), usable) if text.strip() else Part(markdown, [])
+def unformatted(part: Part) -> list[Part]:
+    """With the addresses of its links written out, for when Telegram refuses its entities."""
+    data = part.text.encode("utf-16-le")
+    for link in reversed([entity for entity in part.entities if entity.url]):
+        end = 2 * (link.offset + link.length)
+        data = data[:end] + f" ({link.url})".encode("utf-16-le") + data[end:]
+    return to_parts(data.decode("utf-16-le"), markdown=False)
+
+
+def split_as_before(markdown: str) -> bool:
+    """Whether release 1.0, which laid out lists, tables and more anew, cut it where we do."""
+    return not _ONCE_RENDERED.search(markdown)
+
+
+def _within(entities: list[Entity], start: int, end: int) -> list[Entity]:
+    kept = set(sorted(entities, key=lambda entity: _BY_WEIGHT.index(entity.type))[:MOST_ENTITIES])
+    return [
+        replace(
+            entity,
+            offset=max(entity.offset - start, 0),
+            length=min(entity.offset + entity.length, end) - max(entity.offset, start),
+        )
+        for entity in entities
+        if entity in kept
+    ]
 
 
 def _pieces(text: str) -> Iterator[str]:
     """Break at a line if one is near, else at a space, and never inside an emoji."""
-    while utf16_len(text) > MAX_UNITS:
-        room = text[:MAX_UNITS].encode("utf-16-le")[: 2 * MAX_UNITS].decode("utf-16-le", "ignore")
-        graphemes = [match.start() for match in regex.finditer(r"\X", text[: len(room) + 1])]
+    start = 0
+    while units(ahead := text[start : start + MAX_UNITS + 1]) > MAX_UNITS:
+        room = ahead.encode("utf-16-le")[: 2 * MAX_UNITS].decode("utf-16-le", "ignore")
+        graphemes = [match.start() for match in regex.finditer(r"\X", ahead[: len(room) + 1])]
         breaks = (room.rfind("\n") + 1, room.rfind(" ") + 1, graphemes[-1], len(room))
         cut = next(place for place in breaks if place > len(room) // 2)
-        yield text[:cut]
-        text = text[cut:]
-    yield text
+        yield ahead[:cut]
+        start += cut
+    yield ahead

@@ -24,6 +24,7 @@ from thinkmate_core.flows.services import Services
 from thinkmate_core.store import profiles
 from thinkmate_core.telemetry import logger
 
+SECS_FOR_A_SEND = 12
 _COUNTERS = {
     "reply": "replies.sent",
     "checkin": "proactive.sent",
@@ -35,6 +36,15 @@ _COUNTERS = {
 async def deliver(services: Services, holder: Holder) -> None:
     message = holder.chat.replies.outbox[0]
     parts = to_parts(message.text, markdown=message.is_markdown)
+    while await _step(services, holder, message, parts):
+        head = holder.chat.replies.outbox[:1]
+        if [m.id for m in head] != [message.id] or services.deadline.left() < SECS_FOR_A_SEND:
+            return
+        message = head[0]
+
+
+async def _step(services: Services, holder: Holder, message: Outgoing, parts: list[Part]) -> bool:
+    """True when a part went, and more are to follow."""
     try:
         await _send_next_part(services, holder, message, parts)
     except TryLater as error:
@@ -51,12 +61,14 @@ async def deliver(services: Services, holder: Holder) -> None:
         services.tally.failure("sending a message", error)
         await _record(holder, message, delivery.close)
     else:
-        last = message.parts_sent + 1 >= len(parts)
+        last = delivery.next_part(message) + 1 >= len(parts)
         await _record(
             holder, message, partial(delivery.part_sent, at=services.occasion(), last=last)
         )
         if last:
             await _afterwards(services, holder.chat, message)
+        return not last and holder.holding
+    return False
 
 
 async def _send_next_part(
@@ -64,17 +76,18 @@ async def _send_next_part(
 ) -> None:
     if wait := holder.chat.room.seconds_to_send_slot(services.clock.now()):
         raise TryLater("the group's limit of messages a minute", wait)
-    if message.parts_sent >= len(parts):
+    sent = delivery.next_part(message)
+    if sent >= len(parts):
         return
     await holder.assure()
     # With no answer it has probably arrived, and a repeat would be worse than the doubt.
     with suppress(Unconfirmed):
         await services.telegram().send(
             holder.chat.telegram_id,
-            parts[message.parts_sent],
+            parts[sent],
             topic_id=message.topic_id,
-            quote_id=None if message.parts_sent else message.quote_id,
-            buttons=message.buttons if message.parts_sent + 1 == len(parts) else (),
+            quote_id=None if sent else message.quote_id,
+            buttons=message.buttons if sent + 1 == len(parts) else (),
         )
 
 

@@ -8,12 +8,10 @@ from thinkmate_core.domain.schedule import is_idle, reply_due
 from thinkmate_core.flows import model_calls
 from thinkmate_core.flows.chat.lease import Holder, leased
 from thinkmate_core.flows.commands.running import resume_commands
-from thinkmate_core.flows.replying.deliver import deliver
+from thinkmate_core.flows.replying.deliver import SECS_FOR_A_SEND, deliver
 from thinkmate_core.flows.replying.reply import reply_to
 from thinkmate_core.flows.services import Services
 from thinkmate_core.flows.wake import wake_for_memory, wake_for_reply
-
-SECS_FOR_A_SEND = 12
 
 
 async def serve_chat(services: Services, job: Job) -> None:
