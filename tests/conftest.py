@@ -13,6 +13,7 @@ from hypothesis import settings
 
 from tests.support.bot import Bot
 from tests.support.model import FakeModel
+from tests.support.server import FakeServer
 from tests.support.telegram import FakeTelegram
 from thinkmate_core.bot import telegram as _slow_to_import  # noqa: F401 - not inside a deadline.
 from thinkmate_core.domain.settings import Settings
@@ -37,6 +38,16 @@ ssl.create_default_context = cache(ssl.create_default_context)  # 50 ms for each
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """A test whose scripted answer or failure was never asked for has not tested it."""
+    result = yield
+    fakes = [value for value in item.funcargs.values() if isinstance(value, FakeServer)]
+    if unused := [answer for fake in fakes for answer in fake.unused()]:
+        pytest.fail(f"Scripted, and never asked for: {unused!r:.500}", pytrace=False)
+    return result
 
 
 @pytest.fixture(scope="session")

@@ -88,9 +88,12 @@ def test_only_its_owner_destroys_a_memory_and_nothing_forgotten_returns(bot, see
             for number in range(3 * step, 3 * step + 3):
                 bot.send(f"fact: Has the rather long-winded thing zq{number}x")
         elif action == "extract":
-            with bot.dying_after(rng.choice([1000, 1000, rng.randrange(1, 25)]), ["update"]):
+            death = bot.dying_after(rng.choice([1000, rng.randrange(1, 12)]), ["update"])
+            with death.if_reached():
                 bot.clock.advance(HOUR)
                 bot.run_job(Job(kind="extract", id=ILKA))
+            if death.fired:
+                done.add("death")
         elif action == "consolidate":
             bot.clock.advance(DAY)
             bot.scan_consolidations()
@@ -120,7 +123,7 @@ def test_only_its_owner_destroys_a_memory_and_nothing_forgotten_returns(bot, see
 
     for call in bot.model.calls("reply"):
         assert len(call.messages[0]["content"].partition('("Ilka")\n')[2]) <= BUDGET
-    assert done >= set(actions) - {"reset"}
+    assert done >= {*actions, "death"} - {"reset"}
     assert bot.model.calls("consolidation")
     assert bot.model.calls("compression")
     assert forgotten

@@ -15,6 +15,7 @@ from thinkmate_core.telemetry import logger
 MEASURES = {
     "wait": pace.wait,
     "commands": costs.commands,
+    "searches": costs.searches,
     "prompt": costs.prompt,
     "cold-start": cold.cold_start,
     "memory": cold.memory,

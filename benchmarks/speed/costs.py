@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from benchmarks.speed.desk import FACTS, desk_on
+from benchmarks.speed.desk import FACTS, Desk, desk_on
 from benchmarks.speed.figures import Figure, require
+from tests.support.archives import found
 from tests.support.updates import GROUP, ILKA
 
 SAMPLES = 10
@@ -45,6 +46,27 @@ def commands(uri: str) -> Iterator[Figure]:
         yield _worst("Database commands an ignored group message", ignored, 2)
         yield Figure("Queue messages for ignored group messages", jobs, 0, f"{len(ignored)} sent")
         yield Figure("Model calls for ignored group messages", len(desk.model.log) - calls, 0)
+
+
+def searches(uri: str) -> Iterator[Figure]:
+    with desk_on(uri) as desk:
+        questions = desk.give_a_past(ILKA, turns=300)[:SAMPLES]
+        yield _worst("Database commands a search by words", _searches(desk, questions), 2)
+    with desk_on(uri) as desk:
+        desk.configure(LLM_EMBEDDING_MODEL="small")
+        questions = desk.give_a_past(ILKA, turns=300)[:SAMPLES]
+        desk.idle()
+        require(desk.db.archived_turns.find_one({"embedded_with": "small"}), "embedding")
+        yield _worst("Database commands a search by meaning too", _searches(desk, questions), 3)
+
+
+def _searches(desk: Desk, questions: list[str]) -> list[list[str]]:
+    samples = []
+    for question in questions:
+        with desk.counting_commands() as names:
+            require(found(desk, question), "a hit")
+        samples.append(names)
+    return samples
 
 
 def prompt(uri: str) -> Iterator[Figure]:

@@ -4,11 +4,12 @@ import asyncio
 import json
 import threading
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 
 from bson import json_util
 
+from tests.support.faults import APP_NAME, DB_COMMANDS, WRITES, Fault
 from tests.support.telegram import TOKEN
 from tests.support.updates import ILKA, Updates
 from thinkmate_core import runtime
@@ -19,8 +20,6 @@ from thinkmate_ops.events import Context, http_event, sqs_event
 from thinkmate_ops.stack.functions import invoke
 
 SECRET = "webhook-secret"
-APP_NAME = "thinkmate-under-test"
-DB_COMMANDS = ["find", "aggregate", "distinct", "insert", "update", "delete", "findAndModify"]
 HOUR, DAY = 3600, 86400
 
 
@@ -225,29 +224,27 @@ class Bot:
 
     # Faults
 
-    @contextmanager
     def dying_after(self, commands, kinds=DB_COMMANDS):
         """The database refuses all but the next few commands. To it, the worker has died."""
-        with self._fail_point({"skip": commands}, failCommands=kinds, errorCode=8):
-            yield
+        return Fault(self.db.client.admin, commands, failCommands=kinds, errorCode=8)
 
-    @contextmanager
     def losing_acknowledgements(self, after=0):
         """Writes commit, and the worker is told that they failed."""
         error = {"code": 8, "errmsg": "the acknowledgement was lost"}
-        writes = ["insert", "update", "findAndModify"]
-        with self._fail_point({"skip": after}, failCommands=writes, writeConcernError=error):
-            yield
+        return Fault(self.db.client.admin, after, failCommands=WRITES, writeConcernError=error)
 
     @contextmanager
-    def _fail_point(self, mode, **data):
-        admin = self.db.client.admin
-        data |= {"appName": APP_NAME}
-        admin.command("configureFailPoint", "failCommand", mode=mode, data=data)
-        try:
+    def dying_on(self, server, kind, request=1):
+        """The worker dies as a fake serves its nth request of a kind, so that is never recorded."""
+        with ExitStack() as stack:
+            deaths = []
+
+            def die(_):
+                deaths.append(stack.enter_context(self.dying_after(0)))
+
+            server.script(kind, *[None] * (request - 1), die)
             yield
-        finally:
-            admin.command("configureFailPoint", "failCommand", mode="off")
+            assert deaths, f"there was no {kind} request number {request}"
 
     @contextmanager
     def counting_commands(self):

@@ -34,11 +34,29 @@ class Gate:
         return self.answer
 
 
+class Standing(dict):
+    """The answer to every request of a kind. It keeps track of failures that nobody has met."""
+
+    def __init__(self):
+        super().__init__()
+        self.unmet = []
+
+    def __setitem__(self, kind, answer):
+        super().__setitem__(kind, answer)
+        if callable(answer) or (isinstance(answer, Http) and answer.status >= 400):
+            self.unmet.append((kind, answer))
+
+    def give(self, kind):
+        answer = self.get(kind)
+        self.unmet = [other for other in self.unmet if other != (kind, answer)]
+        return answer
+
+
 class FakeServer:
     def __init__(self):
         self._scripts = defaultdict(deque)
         self._gates = []
-        self.always = {}
+        self.always = Standing()
         fake = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -99,10 +117,15 @@ class FakeServer:
         try:
             answer = self._scripts[kind].popleft()
         except IndexError:
-            answer = self.always.get(kind)
+            answer = self.always.give(kind)
         if isinstance(answer, Gate):
             answer = answer.pass_through()
         return answer(request) if callable(answer) else answer
+
+    def unused(self):
+        """What was scripted and never asked for. Any of it fails the test."""
+        waiting = [(kind, answer) for kind, answers in self._scripts.items() for answer in answers]
+        return waiting + self.always.unmet
 
     def close(self):
         for gate in self._gates:

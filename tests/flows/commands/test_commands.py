@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.faults import at_every_step
 from tests.support.telegram import refusal
 from tests.support.updates import ILKA, TOMAS
 from thinkmate_core.domain.commands import COMMANDS
@@ -205,18 +206,19 @@ def test_a_command_sent_to_many_workers_is_answered_once(bot):
     assert len(bot.telegram.texts()) == 1
 
 
-@pytest.mark.parametrize("commands", range(1, 7))
-def test_a_command_whose_worker_dies_still_has_its_effect_once(bot, commands):
-    bot.teach("First")
-    bot.teach("Second")
-    update = bot.updates.message("/undo")
-    with bot.dying_after(commands):
-        status = bot.post(update)
-    assert status == 200 or bot.post(update) == 200
-    bot.wait(31)
+def test_a_command_whose_worker_dies_still_has_its_effect_once(bot):
+    for death in at_every_step(bot.dying_after):
+        person = 2000 + death.after
+        bot.teach("First", by=person)
+        bot.teach("Second", by=person)
+        update = bot.updates.message("/undo", by=person)
+        with death:
+            status = bot.post(update)
+        assert status == 200 or bot.post(update) == 200
+        bot.wait(31)
 
-    assert bot.facts() == ["First"]
-    assert "taken back" in bot.telegram.texts()[-1]
+        assert bot.facts(person) == ["First"]
+        assert "taken back" in bot.telegram.texts(person)[-1]
 
 
 def test_an_answer_that_telegram_puts_off_comes_later_with_its_buttons(bot):

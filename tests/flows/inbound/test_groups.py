@@ -50,12 +50,10 @@ def test_what_is_not_for_the_bot_gets_nothing(bot, text):
     assert bot.buffer(GROUP) == ([] if text.startswith("/") else [text])
 
 
-def test_an_ignored_message_costs_two_commands_and_no_job(bot):
+def test_an_ignored_message_costs_no_job_and_no_model_call(bot):
     say(bot, "first")
-    with bot.counting_commands() as commands:
-        bot.send("second", to=GROUP)
+    bot.send("second", to=GROUP)
 
-    assert len(commands) <= 2
     assert bot.take_jobs() == bot.model.calls() == []
 
 

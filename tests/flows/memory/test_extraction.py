@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.bot import DAY, HOUR
+from tests.support.faults import at_every_step
 from tests.support.legacy import MIRA, load_documents
 from tests.support.model import DOWN, completion
 from tests.support.server import Http
@@ -281,14 +282,14 @@ def test_a_message_that_arrives_during_extraction_is_not_trimmed(bot):
 @pytest.mark.parametrize("fault", ["dying_after", "losing_acknowledgements"])
 def test_a_job_that_fails_at_any_command_updates_its_owner_once(bot, fault):
     update = {"old_content": "Lives in Graz", "new_content": "Lives in Porto", "sources": [1]}
-    for step in range(100):
-        person = 2000 + step
+    for failure in at_every_step(getattr(bot, fault)):
+        person = 2000 + failure.after
         bot.teach("Lives in Graz", by=person)
         bot.say("moved", by=person)
         bot.clock.advance(HOUR)
         bot.model.always["extraction"] = MOOD | {"updated_facts": [update]}
-        with getattr(bot, fault)(step):
-            finished = bot.run_job(Job(kind="extract", id=person))
+        with failure:
+            bot.run_job(Job(kind="extract", id=person))
         bot.wait(91)
         bot.model.always.clear()
 
@@ -296,9 +297,6 @@ def test_a_job_that_fails_at_any_command_updates_its_owner_once(bot, fault):
         assert bot.retired(person) == {"Lives in Graz": "updated"}
         assert len(bot.profile(person)["mood_history"]) == 1
         assert len(bot.archive(person)) == 4
-        if finished:
-            break
-    assert 8 < step < 99
 
 
 def test_a_long_polling_buffer_is_extracted_with_one_generation_however_many_workers(bot):

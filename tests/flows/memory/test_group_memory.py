@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.bot import HOUR
+from tests.support.faults import WRITES, at_every_step
 from tests.support.model import DOWN, usual_answer
 from tests.support.updates import GROUP, ILKA, TOMAS
 from thinkmate_core.domain.jobs import Job
@@ -199,20 +200,18 @@ def test_each_owner_is_updated_once_wherever_the_job_dies(bot):
         return {"group_extraction": extraction, "updates": [about(p, **extraction) for p in people]}
 
     bot.model.always["group_extraction"] = reworded
-    for step in range(100):
+    for death in at_every_step(bot.dying_after, WRITES):
+        step = death.after
         group, people = -5000 - step, (6000 + step, 7000 + step)
         for person in people:
             bot.send("I row", by=person, to=group)
         bot.clock.advance(HOUR)
-        with bot.dying_after(step, ["insert", "update", "findAndModify"]):
-            finished = bot.run_job(Job(kind="extract", id=group))
+        with death:
+            bot.run_job(Job(kind="extract", id=group))
         bot.wait(91)
 
         for owner in (group, *people):
             assert len(bot.facts(owner)) == len(bot.profile(owner)["mood_history"]) == 1
-        if finished:
-            break
-    assert 12 < step < 99
 
 
 def test_two_hundred_people_who_never_address_the_bot_are_all_learned_through_an_outage(bot):

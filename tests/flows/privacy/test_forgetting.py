@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.bot import DAY, HOUR
+from tests.support.faults import at_every_step
 from tests.support.telegram import refusal
 from tests.support.updates import GROUP, ILKA, TOMAS
 from thinkmate_core.domain.jobs import Job
@@ -213,21 +214,17 @@ def test_nothing_in_flight_outlives_a_reset(bot, kind):
 
 
 def test_a_reset_that_dies_at_any_command_completes(bot):
-    for step in range(2, 100, 2):
-        person = 2000 + step
+    for death in at_every_step(bot.dying_after, first=2, stride=2):  # Once it is stored.
+        person = 2000 + death.after
         bot.teach("Owns a zebra", by=person)
         bot.send("fact: Paints zebras", by=person, to=GROUP)
-        with bot.dying_after(step):
+        with death:
             assert bot.post(bot.updates.message("/reset confirm", by=person)) == 200
-        finished = not bot.chat(person).get("commands")
         bot.wait(61)
 
         assert "zebra" not in bot.everything_stored()
         assert "zebra" in json.dumps(backups(bot, person)[0])
         assert bot.telegram.texts(person)[-1].startswith("Done.")
-        if finished:
-            break
-    assert 10 < step < 98
 
 
 def test_someone_who_may_not_chat_still_owns_their_data(bot):

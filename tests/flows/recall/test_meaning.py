@@ -49,12 +49,10 @@ def embedded(bot):
     return bot
 
 
-def test_a_paraphrase_finds_turns_and_items_in_three_commands(embedded):
-    with embedded.counting_commands() as commands:
-        lines = found(embedded, "any pets?")
+def test_a_paraphrase_finds_turns_and_items(embedded):
+    lines = found(embedded, "any pets?")
 
     assert sorted(lines) == ["2025-03-01 (note) Had a parrot", DOG_LINE]
-    assert commands == ["aggregate"] * 3
     assert found(embedded, "capital of Peru?") == []
     assert found(embedded, "any pets?", GROUP) == []
 

@@ -19,15 +19,6 @@ def test_a_detail_from_500_turns_back_reaches_the_prompt_and_the_command(bot):
     assert in_prompt(bot, "Where did I hide the spare key?") == [KEY_LINE]
 
 
-def test_a_search_is_two_commands(bot):
-    had_said(bot, small_talk(300), old=[retired(fact(f"Chatter {n}"), "shed") for n in range(150)])
-
-    with bot.counting_commands() as commands:
-        assert found(bot, "chatter n7", budget=10_000)
-
-    assert commands == ["aggregate", "aggregate"]
-
-
 def test_nothing_is_recalled_when_nothing_is_relevant(bot):
     had_said(bot, [KEY, *(f"work was long, day {n}" for n in range(40)), *small_talk(80)])
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.bot import DAY, HOUR
+from tests.support.faults import at_every_step
 from tests.support.updates import GROUP, ILKA, TOMAS
 from thinkmate_core.domain.jobs import Job
 from thinkmate_core.errors import BadBackup
@@ -84,18 +85,21 @@ def test_after_an_outage_it_comes_once_and_says_that_it_is_late(bot):
     assert until(bot, 2030, 3, 30, 18, 1) == ["⏰ pill"]
 
 
-@pytest.mark.parametrize("commands", range(4))
-def test_a_worker_that_dies_while_sending_does_not_lose_it(bot, commands):
-    ask(bot, {"text": "tea", "in_minutes": 60})
-    bot.clock.advance(HOUR)
-    with bot.dying_after(commands):
-        bot.run_job(Job(kind="reply", id=ILKA))
-    bot.wait(31)
-    bot.wait(HOUR)
+def test_a_worker_that_dies_while_sending_does_not_lose_it(bot):
+    sent = []
+    for death in at_every_step(bot.dying_after):
+        text = f"tea {death.after}"
+        ask(bot, {"text": text, "in_minutes": 60})
+        bot.clock.advance(HOUR)
+        with death:
+            bot.run_job(Job(kind="reply", id=ILKA))
+        bot.wait(31)
+        assert bot.buffer().count(f"⏰ {text}") == 1
+        bot.wait(HOUR)
+        sent.append(bot.telegram.texts().count(f"⏰ {text}"))
 
     # It is repeated only if the worker died between Telegram's answer and the record of it.
-    assert bot.telegram.texts().count("⏰ tea") == (2 if commands == 2 else 1)
-    assert bot.buffer().count("⏰ tea") == 1
+    assert sorted(sent) == [1] * (len(sent) - 1) + [2]
 
 
 @pytest.mark.parametrize(

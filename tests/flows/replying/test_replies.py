@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.faults import at_every_step
 from tests.support.model import DOWN, completion
 from tests.support.server import Http
 from tests.support.telegram import refusal
@@ -127,29 +128,32 @@ def test_a_worker_that_outlives_its_lease_cannot_send_write_or_release(bot):
     assert bot.buffer() == ["first", "re: first"]
 
 
-@pytest.mark.parametrize("commands", range(11))
-def test_a_worker_that_dies_anywhere_still_ends_in_one_answer(bot, commands):
-    bot.send("hello")
-    with bot.dying_after(commands):
-        bot.run_job(REPLY)
-    sent, calls = bot.telegram.texts(), len(bot.model.calls())
-    bot.wait(31)
+def test_a_worker_that_dies_anywhere_still_ends_in_one_answer(bot):
+    repeated = 0
+    for death in at_every_step(bot.dying_after):
+        person = 2000 + death.after
+        bot.send("hello", by=person)
+        with death:
+            bot.run_job(Job(kind="reply", id=person))
+        sent, calls = bot.telegram.texts(person), len(bot.model.calls("reply"))
+        bot.wait(31)
 
-    assert bot.buffer() == ["hello", "re: hello"]
+        assert bot.buffer(person) == ["hello", "re: hello"]
+        assert bot.telegram.texts(person) in (["re: hello"], [*sent, "re: hello"])
+        assert not sent or len(bot.model.calls("reply")) == calls
+        repeated += len(bot.telegram.texts(person)) - 1
     # The one window: Telegram accepted it, and the worker died before writing that down.
-    assert bot.telegram.texts() in (["re: hello"], [*sent, "re: hello"])
-    assert not sent or len(bot.model.calls()) == calls
+    assert repeated == 1
 
 
 def test_a_death_between_parts_repeats_one_part_at_most(bot):
     parts = [letter * 4000 for letter in "abc"]
-    bot.model.script("reply", {"reply": "\n".join(parts)})
     bot.send("go on")
-    with bot.dying_after(2, ["update"]):  # Reserving and settling tokens; the draft is not saved.
+    with bot.dying_on(bot.model, "reply"):  # The draft is not saved.
         bot.run_job(REPLY)
     bot.model.script("reply", {"reply": "\n".join(parts)})
     bot.clock.advance(31)
-    with bot.dying_after(4, ["update"]):
+    with bot.dying_on(bot.telegram, "sendMessage", 2):
         bot.run_job(REPLY)
     bot.wait(31)
 
@@ -383,13 +387,3 @@ def test_a_block_during_generation_ends_the_reply_without_retries(bot):
     assert bot.profile()["blocked"]
     assert bot.say("back again") == ["re: back again"]
     assert not bot.profile()["blocked"]
-
-
-def test_a_reply_takes_at_most_twelve_database_commands(bot):
-    bot.teach("Keeps bees")
-    bot.say("/new")
-    with bot.counting_commands() as commands:
-        bot.say("how are the bees?")
-
-    assert bot.model.calls()[-1].context["recalled"]
-    assert len(commands) <= 12
