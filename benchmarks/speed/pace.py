@@ -18,23 +18,28 @@ from tests.support.bot import SECRET
 from tests.support.updates import ILKA
 from thinkmate_ops.events import http_event
 
-MODEL_SECS, SAMPLES = 2, 10
+MODEL_SECS, QUICK_MODEL_SECS, SAMPLES = 2, 0.5, 10
 WORKERS = 4  # The template's default for the reply queue.
 
 
 def wait(uri: str) -> Iterator[Figure]:
+    yield _wait(uri, MODEL_SECS, 1.1)
+    yield _wait(uri, QUICK_MODEL_SECS, None)  # The pause, not the model, sets this one.
+
+
+def _wait(uri: str, model_secs: float, target: float | None) -> Figure:
     """From posting an update until the Bot API has the reply, on one warm worker."""
     arrived, waits = [], []
     with desk_on(uri) as desk, _pool(desk, 1, {}) as pool:
-        desk.model.always["reply"] = lambda _: time.sleep(MODEL_SECS)
+        desk.model.always["reply"] = lambda _: time.sleep(model_secs)
         desk.telegram.always["sendMessage"] = lambda _: arrived.append(time.perf_counter())
         for question in desk.give_a_past(ILKA, turns=200)[: SAMPLES + 1]:
             began = time.perf_counter()
             _answer_all(desk, pool, [ILKA], question)
             waits.append(arrived[-1] - began)
     median, longest = statistics.median(waits[1:]), max(waits[1:])
-    measure = f"Wait for a reply, over a {MODEL_SECS} s model's own time"
-    yield Figure(measure, median / MODEL_SECS, 1.1, f"{median:.3f} s; longest {longest:.3f} s")
+    measure = f"Wait for a reply, over a {model_secs} s model's own time"
+    return Figure(measure, median / model_secs, target, f"{median:.3f} s; longest {longest:.3f} s")
 
 
 def throughput(uri: str) -> Iterator[Figure]:
