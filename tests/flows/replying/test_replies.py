@@ -231,7 +231,8 @@ def test_a_long_reply_is_split_with_nothing_lost(bot):
     ("reaction", "tried"), [("🥾", []), ("❤️", ["❤"]), (["🔥"], []), ("🔥", ["🔥"])]
 )
 def test_a_reaction_never_costs_the_reply(bot, reaction, tried):
-    bot.telegram.always["setMessageReaction"] = refusal(400, "Bad Request: REACTION_INVALID")
+    invalid = refusal(400, "Bad Request: REACTION_INVALID")
+    bot.telegram.script("setMessageReaction", *[invalid] * len(tried))
     bot.model.script("reply", {"reply": "well done!", "reaction": reaction})
 
     assert bot.say("I passed") == ["well done!"]
