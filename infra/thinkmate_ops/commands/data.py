@@ -5,12 +5,21 @@ from typing import BinaryIO
 import click
 
 from thinkmate_core.domain.privacy.backup import MAX_BACKUP_BYTES
+from thinkmate_core.domain.privacy.restoring import LeftOut
 from thinkmate_core.flows.privacy import export, reset, restore
 from thinkmate_ops.console import open_console
 from thinkmate_ops.embedded.defaults import default_database
 from thinkmate_ops.errors import CannotRun
 
 USER_ID = click.IntRange(1, 2**52)  # Telegram's ids have 52 bits at most.
+LEFT_OUT: dict[LeftOut, str] = {
+    "cleared": "turns that a group has since erased with /groupmemory clear",
+    "off_record": "turns said off the record, which are never archived",
+    "not_retained": "turns already learned from, since CONVERSATION_RETENTION_DAYS is 0",
+    "reminders": "reminders beyond the most that a chat holds",
+    "switches": "switches that are on in the file, and that the person has since turned off",
+    "unknown": "top-level keys that this version does not know",
+}
 
 
 @click.command("export")
@@ -37,6 +46,8 @@ def import_person(file: BinaryIO, overwrite: bool) -> None:
         click.echo(f"This file was imported for user {done.user_id} before. Nothing changed.")
     else:
         click.echo(f"Imported {done.items} items and {done.turns} turns for user {done.user_id}.")
+    for reason, count in done.left_out.items():
+        click.echo(f"Left out {LEFT_OUT[reason]}: {count:,}.")
 
 
 @click.command("erase")

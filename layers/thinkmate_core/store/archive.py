@@ -8,8 +8,10 @@ from pymongo.errors import BulkWriteError
 
 from thinkmate_core.domain.memory.items import Item, union
 from thinkmate_core.domain.messages.entries import Entry, Turn
+from thinkmate_core.domain.privacy.matches import turn_mentions
+from thinkmate_core.domain.privacy.phrase import Phrase
 from thinkmate_core.domain.recall.vectors import Packed
-from thinkmate_core.domain.text.words import index_terms, stems
+from thinkmate_core.domain.text.words import index_terms
 from thinkmate_core.domain.values import FORMAT_VERSION, normalised
 from thinkmate_core.store.db import Database, Document, Store, duplicates_in
 
@@ -123,9 +125,16 @@ async def of_person(db: Database, chat_id: int, user_id: int) -> list[tuple[Turn
     return [(Turn.model_validate(row), not wait) for row, wait in zip(rows, waiting, strict=True)]
 
 
-async def with_words(db: Database, chat_id: int, user_id: int, text: str) -> list[Turn]:
-    """Their turns that are indexed under every content word of `text`."""
-    return await _turns(db, _theirs(chat_id, user_id) | {"terms": {"$all": stems(text)}})
+async def with_phrase(
+    db: Database, chat_id: int, user_id: int, phrase: Phrase, *, thorough: bool
+) -> list[Turn]:
+    """Their turns that have it. The index serves its stems, and `thorough` reads every turn."""
+    ways: list[Document] = [{"terms": {"$all": phrase.stems}}] if phrase.stems else []
+    if thorough or not ways:
+        ways += [{field: {"$regex": phrase.needle}} for field in ("content", "forwarded_from")]
+    rows = db.archived_turns.find({"$and": [_theirs(chat_id, user_id), {"$or": ways}]}, _TURN)
+    turns = (Turn.model_validate(row) async for row in rows.sort("position"))
+    return [turn async for turn in turns if turn_mentions(turn, [phrase])]
 
 
 async def with_successors(db: Database, chat_id: int, ids: Collection[str]) -> list[Turn]:

@@ -43,6 +43,7 @@ async def purge(db: Database, erasure: Erasure) -> None:
         if cut.below:
             await archive.delete_below(db, cut.chat_id, owner, cut.below)
         if cut.chat_id != owner:
+            await retired.delete(db, cut.chat_id, cut.item_ids)
             author = owner if erasure.everything else None
             await retired.delete_citing(db, cut.chat_id, cut.message_ids, author, erasure.done_at)
 

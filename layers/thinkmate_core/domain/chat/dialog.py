@@ -5,6 +5,7 @@ from datetime import datetime
 
 from pydantic import Field
 
+from thinkmate_core.domain.messages.outgoing import Button, button
 from thinkmate_core.domain.messages.updates import Command
 from thinkmate_core.domain.values import Moment, Section, Stored, after
 
@@ -15,19 +16,38 @@ class Confirmation(Stored):
     """A confirm button that has been shown and not yet pressed."""
 
     token: str
+    work_id: str = ""
+    """Of the request that asked, where that is not the token."""
     asked_at: Moment
     words: str = ""
     item_ids: list[str] = []
     answered_by: int | None = None
+
+    def buttons(self, command: str, shown_to: int, yes: str, no: str) -> list[list[Button]]:
+        choices = {"yes": yes, "no": no}.items()
+        return [[button(label, command, shown_to, f"{c} {self.token}") for c, label in choices]]
 
 
 class Dialog(Section):
     commands: list[Command] = []
     listed_items: list[str] = Field([], alias="listed")
     """Ids, as numbered in the list last shown."""
+    listed_at: Moment | None = None
+    renumbered_below: int = 0
+    """The pages before this number may be on the screen with other numbers."""
     listed_reminders: list[str] = []
+    reminders_last: bool = False
+    """Their list is the later of the two."""
     confirmation: Confirmation | None = Field(None, alias="question")
     """Only the newest one's buttons work."""
+
+    def list_items(self, ids: list[str], first_shown: int, now: datetime) -> None:
+        if first_shown == 1 or ids[:first_shown] != self.listed_items[:first_shown]:
+            self.renumbered_below = first_shown if self.listed_items else 0
+        self.listed_items, self.listed_at, self.reminders_last = ids, now, False
+
+    def list_reminders(self, ids: list[str]) -> None:
+        self.listed_reminders, self.reminders_last = ids, self.reminders_last or bool(ids)
 
     def claim_overdue(self, now: datetime, until: datetime) -> Command | None:
         """The oldest command whose worker did not finish it."""
@@ -51,7 +71,7 @@ class Dialog(Section):
             return None
         asked.answered_by = stamp
         # They saw the button, so its command need not run again if its worker has died.
-        self.commands = [other for other in self.commands if other.work_id != token]
+        self.commands = [c for c in self.commands if c.work_id != (asked.work_id or token)]
         self.confirmation = asked if yes else None
         return asked
 

@@ -65,6 +65,8 @@ class MemoryWork(Section):
     segment_limit: int | None = None
     retry: Retry | None = Field(None, alias="memory_retry")
     parked_until: Moment | None = None
+    cleared_at: Moment | None = None
+    """When an admin last erased the group's memory, which no import may undo."""
 
     # Worked out at every save, and indexed: see schedule.py.
     due_at: Moment | None = Field(None, alias="memory_due_at")

@@ -10,9 +10,7 @@ from thinkmate_core.domain.memory.items import Item, Retired, scope_of
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.messages.entries import Turn
 from thinkmate_core.domain.reminders.agenda import Agenda
-from thinkmate_core.domain.reminders.reminder import Reminder, ReminderRequest
-from thinkmate_core.domain.text.words import mentions
-from thinkmate_core.domain.values import LONG_AGO, Moment, Stored, normalised
+from thinkmate_core.domain.values import LONG_AGO, Moment, Stored, normalised, one_line
 
 # Forgetting "Has a dog" must not take years of talk about dogs without asking.
 MOST_TAKEN_UNASKED = 3
@@ -37,6 +35,12 @@ class Cut(Stored):
     below: int = 0
     """Also the owner's archived turns before this position, which are too many to list."""
     reminder_ids: list[str] = []
+    quote_ids: list[str] = []
+    """The entries that stay, and lose their quote."""
+    item_ids: list[str] = []
+    """The group's shared items that were named."""
+    in_view: bool = True
+    """False when only a reply to the owner could draw on what goes."""
     cited: bool = False
     """A group's shared item, live or archived, rests on these turns."""
 
@@ -59,20 +63,6 @@ def cut_of(chat: Chat, owner_id: int) -> Cut:
     """All that the chat holds of its owner, or of one member."""
     ids = [e.message_id for e in chat.messages if chat.id == owner_id or e.concerns(owner_id)]
     return Cut(chat_id=chat.id, message_ids=ids, below=chat.memory.archived_count)
-
-
-def traits_mentioning(profile: Profile, subjects: Sequence[str]) -> list[tuple[str, str]]:
-    """A trait also answers to its name, as in "/forget gender"."""
-    return [trait for trait in profile.traits() if mentions(" ".join(trait), subjects)]
-
-
-def reminders_mentioning(chat: Chat, words: str) -> list[Reminder | ReminderRequest]:
-    """Also those that wait for a time zone."""
-    reminders: list[Reminder | ReminderRequest] = [
-        *chat.agenda.reminders,
-        *chat.agenda.awaiting_zone,
-    ]
-    return [reminder for reminder in reminders if mentions(reminder.text, [words])]
 
 
 def with_versions(
@@ -123,7 +113,8 @@ def with_answers(taken: Iterable[str], turns: Sequence[Turn]) -> set[str]:
 def cites(item: Item, erasure: Erasure, cut: Cut) -> bool:
     """Whether a group's shared item rests on what is being taken from that group."""
     by_owner = erasure.everything and erasure.owner_id in item.authors
-    return by_owner or not set(cut.message_ids).isdisjoint(item.source_message_ids)
+    cited = not set(cut.message_ids).isdisjoint(item.source_message_ids)
+    return by_owner or cited or item.id in cut.item_ids
 
 
 def erase_own(profile: Profile, erasure: Erasure, generation: str, now: datetime) -> None:
@@ -165,22 +156,47 @@ def erase_shared(
     group.memory_generation = generation
 
 
-def erase_turns(chat: Chat, erasure: Erasure, cut: Cut) -> None:
-    ids = set(cut.message_ids)
+def erase_turns(chat: Chat, erasure: Erasure, cut: Cut, shared: Sequence[Item] = ()) -> None:
+    """`shared` are the group's items that go with them."""
+    ids, owner_id = set(cut.message_ids), erasure.owner_id
     # An answer may have gone out since the erasure was planned.
     ids |= {entry.message_id for entry in chat.messages if ids.intersection(entry.answers)}
     chat.messages = [entry for entry in chat.messages if entry.message_id not in ids]
+    if not cut.in_view:
+        _withdraw_answers_to(chat, owner_id)
+        return
     for entry in chat.messages:
         # A quote is a copy that names no entry, so every one that could be theirs goes.
-        if entry.quote and entry.quote.sender_id in (erasure.owner_id, 0):
+        theirs = entry.quote and entry.quote.sender_id in (owner_id, 0)
+        if theirs or entry.message_id in cut.quote_ids:
             entry.quote = None
     chat.agenda.drop(cut.reminder_ids)
-    chat.replies.void()
     chat.memory.void()
+    if chat.id != owner_id:
+        _void_all_but_notices(chat, [one_line(item.text) for item in shared])
+        return
+    chat.replies.void()
     chat.dialog.confirmation = None
-    if erasure.everything and chat.id == erasure.owner_id:
+    if erasure.everything:
         chat.agenda, chat.replies.outbox, chat.dialog.listed_items = Agenda(), [], []
         chat.memory.segment, chat.memory.established = None, False
+        chat.memory.cleared_at = erasure.at if chat.is_group else None
+
+
+def _void_all_but_notices(group: Chat, erased: Sequence[str]) -> None:
+    """A notice stays, unless it lists a shared item that goes or stands in for a reply."""
+    waiting = group.replies.outbox
+    notices = [m for m in waiting if m.kind == "notice" and not m.answers]
+    harmless = [m for m in notices if not any(text in m.text for text in erased)]
+    group.replies.void()
+    group.replies.outbox = [m for m in waiting if m in [*group.replies.outbox, *harmless]]
+
+
+def _withdraw_answers_to(group: Chat, user_id: int) -> None:
+    if any(entry.owed and entry.sender_id == user_id for entry in group.messages):
+        replies = group.replies
+        replies.lease, replies.attempts = None, 0
+        replies.outbox = [m for m in replies.outbox if (m.kind, m.to_user_id) != ("reply", user_id)]
 
 
 def _remove(profile: Profile, ids: set[str], now: datetime) -> None:
@@ -199,6 +215,8 @@ def _remove_traits(profile: Profile, names: Sequence[str]) -> None:
         profile.gender = None
     if "mood" in names:
         profile.emotional_state, profile.mood_history = None, []
+    if "past_mood" in names:
+        profile.mood_history = []
 
 
 def _forget_causes(profile: Profile) -> None:

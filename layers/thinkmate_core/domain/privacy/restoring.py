@@ -1,8 +1,9 @@
 """What an imported backup does to a profile and a chat. It deletes nothing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Literal
 
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.memory.items import scope_of
@@ -11,6 +12,8 @@ from thinkmate_core.domain.privacy.backup import BOOKKEEPING, Backup, SavedTurn
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.domain.values import LONG_AGO, digest
 from thinkmate_core.errors import BadBackup
+
+LeftOut = Literal["cleared", "off_record", "not_retained", "reminders", "switches", "unknown"]
 
 OPT_OUTS = ("proactive_enabled", "reactions_enabled", "memory_enabled")
 
@@ -44,6 +47,12 @@ def extracted(backup: Backup, chat_id: int, turns: Sequence[SavedTurn]) -> dict[
     }
 
 
+def was_cleared(turn: SavedTurn, backup: Backup, chat: Chat) -> bool:
+    """By /groupmemory clear. Telegram dates a message to the second."""
+    at = chat.memory.cleared_at
+    return bool(at and (backup.exported_at <= at or turn.created_at < at.replace(microsecond=0)))
+
+
 def reserve_positions(chat: Chat, count: int) -> int:
     """Returns the first."""
     chat.memory.void()
@@ -65,6 +74,21 @@ def take_up(chat: Chat, backup: Backup, settings: Settings, *, unextracted: bool
         entry.archived = not entry.off_record
     chat.messages[:0] = entries
     chat.agenda.restore(backup.reminders, backup.reminders_awaiting_zone)
+
+
+def unrestored(backup: Backup, profile: Profile, chat: Chat) -> Counter[LeftOut]:
+    """What the file has besides turns, and the restored profile and chat do not."""
+    saved, agenda = backup.user_profiles, chat.agenda
+    held = {r.id for r in agenda.reminders} | {r.id for r in agenda.awaiting_zone}
+    wanted = {r.id for r in backup.reminders} | {r.id for r in backup.reminders_awaiting_zone}
+    switches = (*OPT_OUTS, "share_enabled")
+    return Counter(
+        {
+            "reminders": len(wanted - held),
+            "switches": sum(getattr(saved, name) != getattr(profile, name) for name in switches),
+            "unknown": len(backup.model_extra or {}),
+        }
+    )
 
 
 def replace_profile(profile: Profile, backup: Backup, generation: str, now: datetime) -> None:

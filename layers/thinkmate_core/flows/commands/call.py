@@ -80,14 +80,10 @@ class Call:
     async def zone(self) -> tzinfo:
         return zone_of((await self.asker.private_profile(self.services)).value.timezone)
 
-    async def confirm(self, text: str, label: str, key: str, **about: object) -> Response:
-        token = self.command.work_id
-        asked = Confirmation.model_validate(
-            about | {"token": token, "asked_at": self.services.clock.now()}
-        )
+    async def confirm(self, text: str, label: str, key: str) -> Response:
+        asked = Confirmation(token=self.command.work_id, asked_at=self.services.clock.now())
         await self.chat.change(lambda chat: setattr(chat.dialog, "confirmation", asked))
-        yes, no = (label, key, f"yes {token}"), (self.text("cancel"), key, f"no {token}")
-        return Response(text, [self.buttons(yes, no)])
+        return Response(text, asked.buttons(key, self.asker.user_id, label, self.text("cancel")))
 
     async def confirmed(self) -> Confirmation | Response:
         """What this press says yes to, or else the response to give."""

@@ -1,68 +1,108 @@
-"""/forget, by number, by button and by words."""
+"""/forget, by numbers, by button and by words."""
+
+import re
 
 from thinkmate_core.domain.chat.dialog import Confirmation, numbered
-from thinkmate_core.domain.memory.outline import describe
-from thinkmate_core.domain.values import clip, one_line
+from thinkmate_core.domain.chat.numbers import is_beyond_doubt, numbers_in
+from thinkmate_core.domain.privacy import wording
+from thinkmate_core.domain.privacy.matches import Offer
+from thinkmate_core.domain.values import digest, one_line
 from thinkmate_core.flows.commands.call import Call, Response
 from thinkmate_core.flows.privacy.erasing import resume
-from thinkmate_core.flows.privacy.forgetting import forget, forgettable
-from thinkmate_core.flows.recall.mentions import Matches
-
-MATCHES_SHOWN, MATCH_CHARS = 15, 120
+from thinkmate_core.flows.privacy.forgetting import (
+    Forgotten,
+    ask_about,
+    forget,
+    forgettable,
+    forgettable_items,
+    offer_to_forget,
+)
+from thinkmate_core.flows.reminders.listing import list_reminders
 
 
 async def typed(call: Call) -> Response:
-    if not call.word:
+    words, numbers = one_line(call.command.argument), numbers_in(call.word)
+    if not words:
         return call.say("forget_usage")
-    if await resume(call.services, call.command.work_id):
-        return call.say("forgotten")
-    if item_id := numbered(call.chat.value.dialog.listed_items, call.number):
-        return await _forget_item(call, item_id) or call.say("unknown_item")
-    words = one_line(call.command.argument)  # Also a number that is in no list, such as a PIN.
-    matches = await forgettable(call.services, call.asker, words)
-    if not any(matches):
-        return call.say("forget_nothing" if call.number is None else "unknown_item")
-    return await _offer(call, "forget_confirm", words, matches)
+    if resumed := await _resumed(call):
+        return resumed
+    if numbers and (response := _offer_reminders(call, numbers) or await _by_number(call, numbers)):
+        return response
+    # Also a number that is in no list, such as a PIN.
+    if offer := await offer_to_forget(call.services, call.asker, words):
+        return await _shown(call, offer)
+    return call.say("unknown_item" if numbers else "forget_nothing")
 
 
 async def pressed(call: Call) -> Response:
-    if await resume(call.services, call.command.work_id):
-        return call.say("forgotten")
+    if resumed := await _resumed(call):
+        return resumed
     if call.word.startswith("item "):
         return await _forget_item(call, await call.pressed_item_id()) or call.say("stale")
     asked = await call.confirmed()
     if not isinstance(asked, Confirmation):
         return asked
-    await forget(call.services, call.asker, asked.item_ids, asked.words, asked.asked_at)
-    return Response(call.text("forgotten"), replaces=True)
+    gone = await forget(call.services, call.asker, asked.item_ids, asked.words, asked.asked_at)
+    return Response(_receipt(call, gone) if gone else call.text("forgotten_nothing"), replaces=True)
+
+
+async def _resumed(call: Call) -> Response | None:
+    erasure = await resume(call.services, call.command.work_id)
+    return Response(wording.taken(erasure, None, call.services.texts)) if erasure else None
+
+
+def _offer_reminders(call: Call, numbers: list[int]) -> Response | None:
+    dialog, known = call.chat.value.dialog, {r.id: r for r in list_reminders(call.asker)}
+    ids = {number: numbered(dialog.listed_reminders, number) or "" for number in numbers}
+    meant = {number: known[its_id] for number, its_id in ids.items() if its_id in known}
+    if not dialog.reminders_last or not meant:
+        return None
+    lines = "\n".join(f"{number}. {reminder.text}" for number, reminder in meant.items())
+    rows = [
+        call.buttons((call.text("reminder_cancel", number=number), "reminders", digest(r.id)))
+        for number, r in meant.items()
+    ]
+    return Response(call.text("forget_reminders", lines=lines), [row for row in rows if row])
+
+
+async def _by_number(call: Call, numbers: list[int]) -> Response | None:
+    """None unless each of them is in the list."""
+    chat, now = call.chat.value, call.services.clock.now()
+    ids = [item_id for n in numbers if (item_id := numbered(chat.dialog.listed_items, n))]
+    if len(ids) < len(numbers):
+        return None
+    if len(ids) == 1 and is_beyond_doubt(chat, numbers[0], now):
+        return await _forget_item(call, ids[0]) or call.say("unknown_item")
+    picked = await forgettable_items(call.services, call.asker, ids)
+    if not picked.items:
+        return None
+    digits = " ".join(re.findall(r"\d+", call.word))
+    if len(ids) > 1 and any(pin := await forgettable(call.services, call.asker, digits)):
+        both = pin._replace(items=picked.items + pin.items, entailed=picked.entailed + pin.entailed)
+        offer = await ask_about(call.services, call.asker, both)
+        return await _shown(call, offer, after=call.text("forget_digits", digits=digits))
+    return await _shown(call, await ask_about(call.services, call.asker, picked))
 
 
 async def _forget_item(call: Call, item_id: str | None) -> Response | None:
     gone = await forget(call.services, call.asker, [item_id] if item_id else [])
-    if not gone:
+    if gone is None:
         return None
-    rest = await forgettable(call.services, call.asker, gone[0].text)
-    if rest.turns:
-        return await _offer(call, "forget_rest", gone[0].text, rest)
-    return call.say("forgotten")
+    words = gone.named.items[0].text
+    rest = await forgettable(call.services, call.asker, words)
+    if rest.turns and rest.words == words:
+        offer = await ask_about(call.services, call.asker, rest)
+        return await _shown(call, offer, "forget_rest", before=_receipt(call, gone))
+    return Response(_receipt(call, gone))
 
 
-async def _offer(call: Call, key: str, words: str, matches: Matches) -> Response:
-    lines = list(dict.fromkeys(describe(item) for item in matches.items))
-    lines += [call.text(f"profile_{name}", value=value) for name, value in matches.traits]
-    lines += [call.text("forget_reminder", what=reminder.text) for reminder in matches.reminders]
-    zone = await call.zone()
-    for turn in matches.turns:
-        whose = "forget_message" if turn.role == "user" else "forget_answer"
-        said = clip(one_line(turn.content), MATCH_CHARS)
-        lines.append(call.text(whose, date=turn.created_at.astimezone(zone).date(), words=said))
-    shown = [f"• {line}" for line in lines[:MATCHES_SHOWN]]
-    if len(lines) > len(shown):
-        shown.append(call.text("forget_more", count=len(lines) - len(shown)))
-    return await call.confirm(
-        call.text(key, lines="\n".join(shown)),
-        call.text("forget_button"),
-        "forget",
-        words=words,
-        item_ids=[item.id for item in matches.items],
-    )
+async def _shown(
+    call: Call, offer: Offer, key: str = "forget_confirm", before: str = "", after: str = ""
+) -> Response:
+    text, buttons = wording.offered(call.services.texts, await call.zone(), offer, key)
+    return Response("\n\n".join(filter(None, [before, text, after])), buttons)
+
+
+def _receipt(call: Call, gone: Forgotten) -> str:
+    text = wording.taken(gone.erasure, gone.named, call.services.texts)
+    return f"{text}\n{call.text('forgotten_summary')}" if gone.summary_too else text

@@ -20,9 +20,10 @@ async def show(call: Call) -> Response:
     listing = await list_own(call.services, call.asker)
     items = listing.items
     ids = [item.id for item in items]
-    await call.chat.change(lambda chat: setattr(chat.dialog, "listed_items", ids))
     pages = max(1, math.ceil(len(items) / PAGE_SIZE))
     page = min(call.number or 1, pages)
+    first, now = (page - 1) * PAGE_SIZE + 1, call.services.clock.now()
+    await call.chat.change(lambda chat: chat.dialog.list_items(ids, first, now))
     shown = list(enumerate(items, 1))[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
     traits = listing.traits if page == 1 else []
     lines = [call.text(f"profile_{name}", value=value) for name, value in traits]

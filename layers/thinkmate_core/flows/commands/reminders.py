@@ -18,7 +18,7 @@ async def typed(call: Call) -> Response:
         return await _cancel(call, reminder_id) or call.say("reminder_unknown")
     listed = dict(enumerate(list_reminders(call.asker), 1))
     ids = [reminder.id for reminder in listed.values()]
-    await call.chat.change(lambda chat: setattr(chat.dialog, "listed_reminders", ids))
+    await call.chat.change(lambda chat: chat.dialog.list_reminders(ids))
     if not listed:
         return call.say("reminders_none")
     lines = [f"{n}. {r.text}: {wording.when(r, call.services.texts)}" for n, r in listed.items()]

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from thinkmate_core.domain.memory.items import Item, Retired
+from thinkmate_core.domain.memory.items import Item
 from thinkmate_core.domain.privacy.erasure import (
     Cut,
     Erasure,
@@ -12,20 +12,15 @@ from thinkmate_core.domain.privacy.erasure import (
     erase_turns,
 )
 from thinkmate_core.domain.values import after
+from thinkmate_core.flows.recall.mentions import all_items
 from thinkmate_core.flows.services import Services
 from thinkmate_core.flows.wake import wake_for_reply
-from thinkmate_core.store import archive, chats, due, erasures, groups, profiles, retired
+from thinkmate_core.store import archive, chats, due, erasures, groups, profiles
 
 RESUME_AFTER_SECS = 60
 # Longer than any Lambda lives, so every worker that could have read the text has ended by then.
 KEPT_FOR_SECS = 1200
 SWEPT_AT_ONCE = 20
-
-
-async def all_items(services: Services, owner_id: int) -> tuple[list[Item], list[Retired]]:
-    """The items in a profile, and those that have left it."""
-    profile = (await profiles.load(services.store, owner_id)).value
-    return profile.items, [*profile.retiring, *await retired.of_owner(services.db, owner_id)]
 
 
 async def erase(services: Services, erasure: Erasure) -> None:
@@ -36,12 +31,12 @@ async def erase(services: Services, erasure: Erasure) -> None:
     await _carry_out(services, erasure)
 
 
-async def resume(services: Services, erasure_id: str) -> bool:
-    """For a command that runs again: True if its erasure had begun, and is now complete."""
+async def resume(services: Services, erasure_id: str) -> Erasure | None:
+    """For a command that runs again: its erasure, now complete, if that had begun."""
     erasure = await erasures.find(services.db, erasure_id)
     if erasure and not erasure.done_at:
         await _carry_out(services, erasure)
-    return erasure is not None
+    return erasure
 
 
 async def finish_due(services: Services) -> None:
@@ -60,16 +55,17 @@ async def finish_due(services: Services) -> None:
 async def _carry_out(services: Services, erasure: Erasure) -> None:
     """Chats come last: a draft that began any earlier may have read what is going."""
     store, now = services.store, services.clock.now()
+    shared = {c.chat_id: await _shared_items_citing(services, erasure, c) for c in erasure.cuts}
     for cut in erasure.cuts:
         # A shared item that goes may also cite other members' turns, which stay.
-        for item in await _shared_items_citing(services, erasure, cut):
+        for item in shared[cut.chat_id]:
             await archive.unindex(services.db, cut.chat_id, item)
     await erasures.purge(services.db, erasure)
     owner = await profiles.load(store, erasure.owner_id)
     if owner.exists:
         await owner.change(lambda p: erase_own(p, erasure, profiles.new_generation(), now))
     for cut in erasure.cuts:
-        if cut.chat_id != erasure.owner_id:
+        if cut.chat_id != erasure.owner_id and cut.in_view:
             group = await profiles.load(store, cut.chat_id)
             generation = profiles.new_generation()
             await group.change(
@@ -77,8 +73,9 @@ async def _carry_out(services: Services, erasure: Erasure) -> None:
             )
         chat = await chats.load(store, cut.chat_id)
         if chat.exists:
-            await chat.change(partial(erase_turns, erasure=erasure, cut=cut), force=True)
-            if any(entry.owed for entry in chat.value.messages):
+            rule = partial(erase_turns, erasure=erasure, cut=cut, shared=shared[cut.chat_id])
+            await chat.change(rule, force=True)
+            if chat.value.replies.outbox or any(entry.owed for entry in chat.value.messages):
                 await wake_for_reply(services, chat.value)
     if erasure.everything:
         await groups.reset_affinities(store, erasure.owner_id)

@@ -2,29 +2,79 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
-from thinkmate_core.domain.memory.items import Item
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.chat.dialog import Confirmation
+from thinkmate_core.domain.memory.items import Item, scope_of
 from thinkmate_core.domain.privacy.erasure import (
     Cut,
     Erasure,
-    reminders_mentioning,
-    traits_mentioning,
     turns_behind,
     with_answers,
     with_versions,
 )
-from thinkmate_core.domain.text.words import mentions
+from thinkmate_core.domain.privacy.matches import (
+    Matches,
+    Offer,
+    item_mentions,
+    quotes_mentioning,
+    reminders_mentioning,
+    traits_mentioning,
+)
+from thinkmate_core.domain.privacy.phrase import Phrase, any_in, spellings
+from thinkmate_core.domain.values import digest, one_line
 from thinkmate_core.flows.asker import Asker
-from thinkmate_core.flows.privacy.erasing import all_items, erase
-from thinkmate_core.flows.recall.mentions import Matches, chats_of, matching, stating
+from thinkmate_core.flows.privacy.erasing import erase
+from thinkmate_core.flows.recall.mentions import all_items, chats_of, matching, shared_by, stating
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import archive, chats, profiles
+
+
+class Forgotten(NamedTuple):
+    named: Matches
+    """All that went but the turns, which the erasure counts."""
+    erasure: Erasure
+    summary_too: bool
+    """There was a summary or an insight, which may have been written from it."""
+
+
+async def offer_to_forget(services: Services, asker: Asker, query: str) -> Offer | None:
+    """None if nothing has these words. It erases nothing: only a press of its button does."""
+    matches = await forgettable(services, asker, one_line(query))
+    return await ask_about(services, asker, matches) if any(matches) else None
+
+
+async def ask_about(services: Services, asker: Asker, matches: Matches) -> Offer:
+    asker.must_be_in_private()
+    ids = [item.id for item in matches.items]
+    asked = Confirmation(
+        # One request may make two offers, and a button must never confirm the other one.
+        token=digest(asker.work_id, matches.words, ids),
+        work_id=asker.work_id,
+        asked_at=services.clock.now(),
+        words=matches.words,
+        item_ids=ids,
+    )
+    await asker.chat.change(lambda chat: setattr(chat.dialog, "confirmation", asked))
+    return Offer(asker.user_id, matches, asked)
 
 
 async def forgettable(services: Services, asker: Asker, words: str) -> Matches:
     """What `forget` would take for these words, to be shown before they confirm."""
     asker.must_be_in_private()
-    return await matching(services, asker.user_id, words)
+    for spelling in spellings(words):
+        if any(found := await matching(services, asker.user_id, spelling)):
+            break
+    return found
+
+
+async def forgettable_items(services: Services, asker: Asker, ids: Collection[str]) -> Matches:
+    """The same, for items that were picked from a list."""
+    asker.must_be_in_private()
+    live, old = await all_items(services, asker.user_id)
+    chosen = [item for item in [*live, *(r.item for r in old)] if item.id in ids]
+    return Matches(chosen, [], [], [], with_versions(chosen, live, old))
 
 
 async def forget(
@@ -33,49 +83,74 @@ async def forget(
     item_ids: Collection[str],
     words: str = "",
     asked_at: datetime | None = None,
-) -> list[Item]:
-    """Returns the items that were named. `words` are ones whose matches the person confirmed.
+) -> Forgotten | None:
+    """None if they have no such item. `words` are ones whose matches the person confirmed.
 
     What has been learned from the same turns since `asked_at` goes too.
     """
     asker.must_be_in_private()
-    user_id = asker.user_id
+    user_id, confirmed = asker.user_id, [Phrase(words)] if words else []
     began = asked_at or services.clock.now()
+
+    def is_meant(item: Item) -> bool:
+        return item.id in item_ids or item_mentions(item, confirmed)
+
     live, old = await all_items(services, user_id)
-    chosen = [
-        item
-        for item in [*live, *(r.item for r in old)]
-        if item.id in item_ids or (words and mentions(item.text, [words]))
-    ]
+    chosen = list(filter(is_meant, [*live, *(r.item for r in old)]))
     if not chosen and not words:
-        return []
+        return None
     items = with_versions(chosen, live, old)
-    texts = list(dict.fromkeys(item.text for item in items))
+    # A turn that lacks the confirmed words does not restate an item that has them.
+    texts = dict.fromkeys(item.text for item in items)
+    subjects = [Phrase(text) for text in texts if not any_in(text, confirmed)]
     profile = (await profiles.load(services.store, user_id)).value
-    traits = traits_mentioning(profile, [*texts, words] if words else texts)
+    gone = Matches(chosen, traits_mentioning(profile, [*subjects, *confirmed]), [], [], [*items])
+    cuts = []
+    for chat_id in await chats_of(services, user_id):
+        chat = (await chats.load(services.store, chat_id)).value
+        shared = await shared_by(services, chat_id, user_id)
+        named = list(filter(is_meant, shared))
+        cut = await _cut(services, chat, user_id, [*items, *named], subjects, confirmed)
+        cut.item_ids, taken = [item.id for item in named], set(cut.message_ids)
+        if cut.in_view or cut.message_ids or profile.share_enabled:
+            cuts.append(cut)
+        gone.items.extend(named)
+        gone.entailed.extend(i for i in shared if taken.intersection(i.source_message_ids))
+        gone.reminders.extend(reminders_mentioning(chat, confirmed))
     erasure = Erasure(
         id=asker.work_id,
         owner_id=user_id,
         item_ids=[item.id for item in items],
-        traits=[name for name, _ in traits],
-        cuts=[
-            await _cut(services, chat_id, user_id, items, words)
-            for chat_id in await chats_of(services, user_id)
-        ],
+        traits=[name for name, _ in gone.traits],
+        cuts=cuts,
         at=began,
     )
     await erase(services, erasure)
-    return chosen
+    return Forgotten(gone, erasure, bool(profile.profile_summary or profile.insights))
 
 
 async def _cut(
-    services: Services, chat_id: int, user_id: int, items: Sequence[Item], words: str
+    services: Services,
+    chat: Chat,
+    user_id: int,
+    items: Sequence[Item],
+    subjects: Sequence[Phrase],
+    confirmed: Sequence[Phrase],
 ) -> Cut:
-    chat = (await chats.load(services.store, chat_id)).value
-    restating = await stating(services, chat, user_id, list({item.text for item in items}))
-    confirmed = await stating(services, chat, user_id, [words]) if words else []
-    taken = turns_behind(items, restating, chat, user_id) | {turn.message_id for turn in confirmed}
-    archived = await archive.with_successors(services.db, chat_id, taken)
+    restating = await stating(services, chat, user_id, subjects)
+    matched = await stating(services, chat, user_id, confirmed, thorough=True)
+    taken = turns_behind(items, restating, chat, user_id) | {turn.message_id for turn in matched}
+    archived = await archive.with_successors(services.db, chat.id, taken)
     ids = with_answers(taken, chat.messages) | with_answers(taken, archived)
-    reminders = [r.id for r in reminders_mentioning(chat, words)] if words else []
-    return Cut(chat_id=chat_id, message_ids=sorted(ids), reminder_ids=reminders)
+    cut = Cut(
+        chat_id=chat.id,
+        message_ids=sorted(ids),
+        reminder_ids=[reminder.id for reminder in reminders_mentioning(chat, confirmed)],
+        quote_ids=[q.message_id for q in quotes_mentioning(chat, user_id, [*subjects, *confirmed])],
+    )
+    public = ids - {entry.message_id for entry in chat.messages if entry.confidential}
+    learned_here = any(item.scope == scope_of(chat.id) for item in items)
+    cut.in_view = bool(
+        chat.id == user_id or public or learned_here or cut.quote_ids or cut.reminder_ids
+    )
+    return cut

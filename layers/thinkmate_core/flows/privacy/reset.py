@@ -2,8 +2,9 @@
 
 from thinkmate_core.domain.privacy.erasure import Erasure, cut_of
 from thinkmate_core.flows.asker import Asker
-from thinkmate_core.flows.privacy.erasing import all_items, erase, resume
+from thinkmate_core.flows.privacy.erasing import erase, resume
 from thinkmate_core.flows.privacy.export import Holdings, gather, upload
+from thinkmate_core.flows.recall.mentions import all_items
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import chats
 from thinkmate_core.store.versioned import new_token

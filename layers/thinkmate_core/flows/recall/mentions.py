@@ -1,23 +1,22 @@
 """Finding all that is kept about a person with certain words in it, in every chat."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from thinkmate_core.domain.chat.chat import Chat
-from thinkmate_core.domain.memory.items import Item, scope_of
+from thinkmate_core.domain.memory.items import Item, Retired, scope_of
 from thinkmate_core.domain.messages.entries import Turn
-from thinkmate_core.domain.privacy.erasure import reminders_mentioning, traits_mentioning
-from thinkmate_core.domain.reminders.reminder import Reminder, ReminderRequest
-from thinkmate_core.domain.text.words import mentions
+from thinkmate_core.domain.privacy.erasure import with_versions
+from thinkmate_core.domain.privacy.matches import (
+    Matches,
+    item_mentions,
+    quotes_mentioning,
+    reminders_mentioning,
+    traits_mentioning,
+    turn_mentions,
+)
+from thinkmate_core.domain.privacy.phrase import Phrase
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import archive, chats, profiles, retired
-
-
-class Matches(NamedTuple):
-    items: list[Item]
-    traits: list[tuple[str, str]]
-    reminders: list[Reminder | ReminderRequest]
-    turns: list[Turn]
 
 
 async def chats_of(services: Services, user_id: int) -> list[int]:
@@ -32,34 +31,62 @@ async def chats_of(services: Services, user_id: int) -> list[int]:
     return [user_id, *sorted(groups)]
 
 
+async def all_items(services: Services, owner_id: int) -> tuple[list[Item], list[Retired]]:
+    """The items in a profile, and those that have left it."""
+    profile = (await profiles.load(services.store, owner_id)).value
+    return profile.items, [*profile.retiring, *await retired.of_owner(services.db, owner_id)]
+
+
+async def shared_by(services: Services, chat_id: int, user_id: int) -> list[Item]:
+    """A group's items, live or archived, that rest on this member's words."""
+    live, old = await all_items(services, chat_id) if chat_id != user_id else ([], [])
+    return [item for item in [*live, *(r.item for r in old)] if user_id in item.authors]
+
+
 async def matching(services: Services, user_id: int, words: str) -> Matches:
     """What has every one of the words, in their messages, the answers, and what was learned."""
-    profile = (await profiles.load(services.store, user_id)).value
-    old = [*profile.retiring, *await retired.of_owner(services.db, user_id)]
-    known = [*profile.items, *(r.item for r in old)]
-    items = [item for item in known if mentions(item.text, [words])]
-    found = Matches(items.copy(), traits_mentioning(profile, [words]), [], [])
+    profile, phrases = (await profiles.load(services.store, user_id)).value, [Phrase(words)]
+    live, old = await all_items(services, user_id)
+    known = [*live, *(r.item for r in old)]
+    items = [item for item in known if item_mentions(item, phrases)]
+    explained = {source for item in items for source in item.source_message_ids}
+    found = Matches([], traits_mentioning(profile, phrases), [], [], [])
     for chat_id in await chats_of(services, user_id):
         chat = (await chats.load(services.store, chat_id)).value
-        turns = await stating(services, chat, user_id, [words])
+        turns = await stating(services, chat, user_id, phrases, thorough=True)
         theirs = {turn.message_id for turn in turns if turn.role == "user"}
         # An answer goes with its message, and need not be listed beside it.
         found.turns.extend(turn for turn in turns if theirs.isdisjoint(turn.answers))
-        found.reminders.extend(reminders_mentioning(chat, words))
+        said = {turn.content for turn in turns}
+        quotes = quotes_mentioning(chat, user_id, phrases)
+        found.turns.extend(quote for quote in quotes if quote.content not in said)
+        found.reminders.extend(reminders_mentioning(chat, phrases))
         # Items are in English, and in the model's words. A message that explains no match
         # stands for whatever was learned from it.
-        explained = {source for item in items for source in item.source_message_ids}
         others = theirs - explained
         here = (item for item in known if item.scope == scope_of(chat_id))
-        found.items.extend(item for item in here if others.intersection(item.source_message_ids))
-    return found
+        items += [item for item in here if others.intersection(item.source_message_ids)]
+        for item in await shared_by(services, chat_id, user_id):
+            if item_mentions(item, phrases):
+                found.items.append(item)
+            elif theirs.intersection(item.source_message_ids):
+                found.entailed.append(item)
+    found.items[:0] = items
+    found.entailed.extend(with_versions(items, live, old))
+    return found._replace(words=words) if any(found) else found
 
 
 async def stating(
-    services: Services, chat: Chat, user_id: int, subjects: Sequence[str]
+    services: Services,
+    chat: Chat,
+    user_id: int,
+    phrases: Sequence[Phrase],
+    *,
+    thorough: bool = False,
 ) -> list[Turn]:
-    """The turns by or to a person that have every content word of one of the subjects."""
-    theirs: list[Turn] = [e for e in chat.messages if chat.id == user_id or e.concerns(user_id)]
-    for subject in subjects:
-        theirs += await archive.with_words(services.db, chat.id, user_id, subject)
-    return list({t.message_id: t for t in theirs if mentions(t.content, subjects)}.values())
+    """The turns by or to a person that have one of the phrases."""
+    theirs = [e for e in chat.messages if chat.id == user_id or e.concerns(user_id)]
+    found: list[Turn] = [entry for entry in theirs if turn_mentions(entry, phrases)]
+    for phrase in phrases:
+        found += await archive.with_phrase(services.db, chat.id, user_id, phrase, thorough=thorough)
+    return list({turn.message_id: turn for turn in found}.values())
