@@ -66,11 +66,15 @@ async def reset_affinities(store: Store, user_id: int) -> None:
     await store.db.chat_members.update_many({"user_id": user_id}, {"$set": default})
 
 
-async def set_ban(store: Store, target_id: int, *, banned: bool) -> None:
-    if banned:
-        await store.db.bans.replace_one({"_id": target_id}, {"at": store.now()}, upsert=True)
-    else:
-        await store.db.bans.delete_one({"_id": target_id})
+async def set_ban(store: Store, ids: list[int], *, banned: bool) -> bool:
+    """`ids` all name one target, whose ban is kept under the first. False if nothing changed."""
+    bans, any_id = store.db.bans, {"_id": {"$in": ids}}
+    if not banned:
+        return (await bans.delete_many(any_id)).deleted_count > 0
+    if await bans.find_one(any_id):
+        return False
+    await bans.replace_one({"_id": ids[0]}, {"at": store.now()}, upsert=True)
+    return True
 
 
 async def is_banned(db: Database, target_id: int) -> bool:

@@ -28,5 +28,11 @@ async def ban(banned: bool, call: Call) -> Response:
     target = int(typed[0]) if typed else None if call.word else call.command.replied_to_id
     if not target:
         return call.say("ban_usage")
-    await bans.set_ban(call.services, call.asker, target, banned=banned)
-    return call.say("banned" if banned else "unbanned", id=target)
+    outcome = await bans.set_ban(call.services, call.asker, target, banned=banned)
+    if banned:
+        return call.say("banned" if outcome.changed else "banned_already", id=target)
+    lines = [call.text("unbanned" if outcome.changed else "not_banned", id=target)]
+    if not outcome.allowed:
+        setting = "ALLOWED_USER_IDS" if target > 0 else "ALLOWED_CHAT_IDS"
+        lines.append(call.text("not_on_the_list", setting=setting))
+    return Response("\n".join(lines))
