@@ -2,12 +2,24 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: install chat test lint
+# The newest is the last that aiogram supports.
+SUITABLE := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))' 2>/dev/null
+
+.PHONY: install chat test lint python-is-gone
 
 install: $(READY)
 
-$(READY): pyproject.toml requirements-dev.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+# A .venv is replaced when its Python is unsuitable, lacks pip or has been uninstalled.
+$(READY): pyproject.toml requirements-dev.txt $(if $(realpath $(BIN)/python),,python-is-gone)
+	@if ! { $(BIN)/python $(SUITABLE) && $(BIN)/python -m pip --version >/dev/null 2>&1; }; then \
+		$(PYTHON) $(SUITABLE) || { \
+			echo "ThinkMate needs Python 3.11 to 3.14, and $(PYTHON) is not one of those." \
+				"Name one that is: make install PYTHON=python3.13" >&2; exit 1; }; \
+		rm -rf .venv; \
+		$(PYTHON) -m venv .venv || { rm -rf .venv; \
+			echo "$(PYTHON) cannot make a .venv. On Debian or Ubuntu, install python3-venv." >&2; \
+			exit 1; }; \
+	fi
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements-dev.txt -e .
 	touch $@

@@ -34,24 +34,28 @@ Parameters:
     Description: The model's name on that server.
     AllowedPattern: '^\S+$'
     ConstraintDescription: expected a name with no spaces
+  # A function's variables share 4 KB. Each MaxLength fits alone; `make deploy` checks their sum.
   AllowedUserIds:
     Type: String
     Default: "*"
     Description: Telegram ids of the people who may chat with the bot, or * for everyone.
+    MaxLength: 3300
     AllowedPattern: '^(\*|\d[\d, ]*)$'
-    ConstraintDescription: expected * or numbers with commas between
+    ConstraintDescription: expected * or numbers with commas between, in 3300 characters at most, as Lambda allows 4 KB of variables
   AllowedChatIds:
     Type: String
     Default: "*"
     Description: Ids of the groups that the bot may work in, * for all, or 0 for none.
+    MaxLength: 3300
     AllowedPattern: '^(\*|-?\d[-\d, ]*)$'
-    ConstraintDescription: expected * or numbers with commas between
+    ConstraintDescription: expected * or numbers with commas between, in 3300 characters at most, as Lambda allows 4 KB of variables
   AdminUserIds:
     Type: String
     Default: ""
     Description: Telegram ids of the people who may use /health, /metrics, /ban and /unban.
+    MaxLength: 3300
     AllowedPattern: '^[\d, ]*$'
-    ConstraintDescription: expected numbers with commas between
+    ConstraintDescription: expected numbers with commas between, in 3300 characters at most, as Lambda allows 4 KB of variables
   AlarmEmail:
     Type: String
     Default: ""
@@ -61,7 +65,7 @@ Parameters:
   ExtraSettings:
     Type: String
     Default: ""
-    MaxLength: 2000 # A function's variables share 4 KB.
+    MaxLength: 2000
     Description: Any other setting, as NAME=value; NAME=value. Not for secrets.
     AllowedPattern: '^(\s*\w+\s*=[^;]*(;\s*\w+\s*=[^;]*)*;?)?\s*$'
     ConstraintDescription: expected NAME=value pairs with semicolons between, in 2000 characters at most
@@ -210,12 +214,12 @@ Resources:
       Role: !GetAtt ConsolidationRole.Arn
       Timeout: 120
       EventInvokeConfig:
-        MaximumEventAgeInSeconds: 1800
+        MaximumEventAgeInSeconds: 1500
       Events:
         Scan:
           Type: Schedule
-          Properties:
-            Schedule: rate(1 hour)
+          Properties: # Half an hour from the other scan, so that the two never run together.
+            Schedule: cron(35 * * * ? *)
 
   CheckinFunction:
     Type: AWS::Serverless::Function
@@ -225,12 +229,12 @@ Resources:
       Role: !GetAtt CheckinRole.Arn
       Timeout: 120
       EventInvokeConfig:
-        MaximumEventAgeInSeconds: 1800
+        MaximumEventAgeInSeconds: 1500
       Events:
         Scan:
           Type: Schedule
           Properties:
-            Schedule: rate(1 hour)
+            Schedule: cron(5 * * * ? *)
 
   SetupFunction:
     Type: AWS::Serverless::Function
@@ -455,6 +459,8 @@ Resources:
 
   Logs:
     Type: AWS::Logs::LogGroup
+    DeletionPolicy: Retain # Or the rollback of a first deploy would delete the reason for it.
+    UpdateReplacePolicy: Retain
     Properties:
       RetentionInDays: 30
 

@@ -11,7 +11,7 @@ export SAM_CLI_TELEMETRY ?= 0
 export LAYER_PIP := "$(CURDIR)/$(BIN)/python" -m pip
 export LAYER_PYTHON := $(CURDIR)/$(LAMBDA_PYTHON)
 
-.PHONY: validate build deploy configure undeploy check-artifacts measure-cost
+.PHONY: validate build deploy configure undeploy check-parameters check-artifacts measure-cost
 
 validate: $(SAM)
 	$(SAM) validate --lint --region us-east-1
@@ -19,14 +19,23 @@ validate: $(SAM)
 build: $(SAM) $(LAMBDA_PYTHON)
 	$(SAM) build
 
-deploy: build
+deploy: check-parameters build
 	$(SAM) deploy $(if $(wildcard samconfig.toml),--no-fail-on-empty-changeset,--guided) $(ARGS)
 
-configure: build
+configure: check-parameters build
 	$(SAM) deploy --guided $(ARGS)
 
 undeploy: $(SAM)
 	$(SAM) delete $(ARGS)
+	@echo "Deleting the stack leaves these, for you to remove:"
+	@echo "  - the database, with all that people told the bot, and its Atlas cluster and user"
+	@echo "  - the log group STACK-Logs-..., in CloudWatch; its lines expire after 30 days"
+	@echo "  - the bot, its token and its menus (/deletebot at BotFather), and the model's key"
+	@echo "  - sam's own stack, aws-sam-cli-managed-default, and its bucket"
+	@echo "  - samconfig.toml, in this folder"
+
+check-parameters: $(READY)
+	@$(BIN)/python -m thinkmate_ops.preflight $(ARGS)
 
 # Built apart, so that wheels for this machine are never the ones deployed. Linux only.
 check-artifacts: $(SAM) $(LAMBDA_PYTHON)

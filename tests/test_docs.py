@@ -18,10 +18,10 @@ PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 SETTINGS = {name.upper() for name in Settings.model_fields if not name.startswith("cmd_")}
 NOT_SETTINGS = {
     *("SECRETS_ARN", "WEBHOOK_SECRET_ARN", "EXTRA_SETTINGS", "AWS_SAM_LOCAL"),
-    *("XDG_DATA_HOME", "XDG_CACHE_HOME", "WEBHOOK_CONNECTIONS", "CREATE_FAILED"),
+    *("XDG_DATA_HOME", "XDG_CACHE_HOME", "CREATE_FAILED"),
     *("USER_ID", "WEBHOOK_URL"),
 }
-NOT_OUR_COMMANDS = {"newbot", "setprivacy", "quit", "webhook"}
+NOT_OUR_COMMANDS = {"newbot", "deletebot", "setprivacy", "quit", "webhook"}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

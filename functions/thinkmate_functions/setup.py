@@ -19,7 +19,7 @@ from thinkmate_core.flows.operating import checks, setup
 from thinkmate_core.flows.services import Deadline, Services
 from thinkmate_core.runtime import Worker
 from thinkmate_core.telemetry import Tally, correlate
-from thinkmate_functions.cloudformation import answer, is_rolling_back
+from thinkmate_functions.cloudformation import LONGEST_TEXT, answer, is_rolling_back
 
 # Kept back from the invocation, because without an answer the deploy hangs.
 ANSWER_SECS = 20
@@ -39,7 +39,10 @@ def handler(event: dict[str, Any], context: LambdaContext) -> object:
         reason = _reason(error)
         # To fail a delete or a rollback would strand the stack, and its old key may be revoked.
         if request.request_type != "Delete" and not is_rolling_back(request):
-            return answer(request, physical_id, data={}, failure=reason)
+            logs = f" The log is kept in {context.log_group_name}."
+            return answer(
+                request, physical_id, data={}, failure=reason[: LONGEST_TEXT - len(logs)] + logs
+            )
         data = {"BotLink": "unknown", "Warnings": reason}
     return answer(request, physical_id, data=data)
 

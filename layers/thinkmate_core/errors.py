@@ -61,6 +61,10 @@ class TryLater(TelegramError):
         self.retry_after = retry_after
 
 
+class BadToken(TryLater):
+    """Telegram does not know the token. What is owed waits for a new one."""
+
+
 class Unconfirmed(TelegramError):
     """The request went out and no answer came. It was probably delivered."""
 

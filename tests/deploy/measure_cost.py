@@ -13,6 +13,7 @@ from tests.support.model import facts_in
 
 DAYS, MEASURED_DAYS, SITTINGS, MESSAGES = 30, 10, 2, 10
 MESSAGE_CHARS, REPLY_CHARS, FACT_CHARS, CHARS_A_TOKEN = 80, 240, 50, 4
+CROWD = 30
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "aeiou"]
 
 
@@ -78,7 +79,20 @@ def stored(db):
     return Counter({f"bytes stored in {name}": size for name, size in sizes.items()})
 
 
-@pytest.mark.timeout(900)
+def counted_by_atlas(db, name, owner_field):
+    """Bytes of data and of indexes a person. Alone, they would not fill an index's first pages."""
+    rows = list(db[name].find({}, {"_id": 0}))
+    for number, row in enumerate(rows):
+        copies = [row | {owner_field: person} for person in range(10**9, 10**9 + CROWD - 1)]
+        if name == "archived_turns":
+            copies = [copy | {"_id": f"{copy[owner_field]}:{number}"} for copy in copies]
+        db[name].insert_many(copies)
+    db.client.admin.command("fsync")
+    stats = db.command("collStats", name)
+    return stats["size"] / CROWD, stats["totalIndexSize"] / CROWD
+
+
+@pytest.mark.timeout(1800)
 def test_one_persons_day_and_an_idle_sweep(bot):
     month = Month(bot)
     for _ in range(DAYS - MEASURED_DAYS):
@@ -94,4 +108,9 @@ def test_one_persons_day_and_an_idle_sweep(bot):
     for name, count in sorted(counts.items()):
         print(f"{name:36}{count / MEASURED_DAYS:10,.1f} a day", file=sys.stderr)
     print(f"An idle sweep runs {len(commands)} database commands.", file=sys.stderr)
+    for name, owner_field in (("archived_turns", "chat_id"), ("llm_audit_log", "user_id")):
+        data, indexes = (size / DAYS for size in counted_by_atlas(bot.db, name, owner_field))
+        print(
+            f"{name}: {data:,.0f} bytes of data, {indexes:,.0f} of indexes a day", file=sys.stderr
+        )
     assert counts["reply calls"] == MEASURED_DAYS * SITTINGS * MESSAGES

@@ -28,6 +28,13 @@ def accepts(parameter: str, value: str) -> bool:
     return bool(re.fullmatch(source()["Parameters"][parameter]["AllowedPattern"], value))
 
 
+def minutes_of(rule) -> set[int]:
+    """The minutes of each hour at which a schedule fires."""
+    if rule["ScheduleExpression"] == "rate(1 minute)":
+        return set(range(60))
+    return {int(re.fullmatch(r"cron\((\d+) \* \* \* \? \*\)", rule["ScheduleExpression"])[1])}
+
+
 def pins(path: str) -> set[str]:
     lines = (ROOT / path).read_text().splitlines()
     return {line.split()[0] for line in lines if "==" in line}
@@ -113,10 +120,9 @@ def test_queues_outwait_their_functions_and_keep_dead_letters():
 
 def test_schedules_and_time_outs_agree_with_the_settings():
     stack, settings = Stack(), parse_settings({})
-    seconds = {"rate(1 minute)": 60, "rate(1 hour)": 3600}
 
     intervals = {
-        rule["Targets"][0]["Arn"]: seconds[rule["ScheduleExpression"]]
+        rule["Targets"][0]["Arn"]: 3600 / len(minutes_of(rule))
         for rule in stack.of_type("AWS::Events::Rule").values()
     }
 
@@ -131,12 +137,38 @@ def test_schedules_and_time_outs_agree_with_the_settings():
     assert stack.properties("Setup")["ServiceTimeout"] > stack.function("setup")["Timeout"]
 
 
-def test_the_defaults_fit_an_account_that_runs_ten_functions_at_once():
+def test_the_defaults_fit_an_account_that_runs_ten_functions_at_once(deployment):
     stack = Stack()
+    deployment.request("Create")
+    [webhook] = deployment.telegram.calls("setWebhook")
     mappings = stack.of_type("AWS::Lambda::EventSourceMapping").values()
+    queues = sum(int(mapping["ScalingConfig"]["MaximumConcurrency"]) for mapping in mappings)
+    scheduled = Counter()
+    for rule in stack.of_type("AWS::Events::Rule").values():
+        function = rule["Targets"][0]["Arn"].removesuffix(".Arn")
+        retries = stack.properties(f"{function}EventInvokeConfig")["MaximumEventAgeInSeconds"]
+        lasts = range((retries + stack.properties(function)["Timeout"]) // 60)
+        scheduled.update({(start + n) % 60 for start in minutes_of(rule) for n in lasts})
 
-    assert sum(int(mapping["ScalingConfig"]["MaximumConcurrency"]) for mapping in mappings) <= 6
+    assert int(webhook.params["max_connections"]) + queues + max(scheduled.values()) <= 10
     assert not any("ReservedConcurrentExecutions" in stack.function(name) for name in FUNCTIONS)
+
+
+def test_a_first_deploy_that_fails_keeps_its_logs_and_says_where(deployment):
+    deployment.update(TelegramBotToken="9000:mistyped")
+
+    assert "/aws/lambda/" in deployment.request("Create")["Reason"]
+    assert source()["Resources"]["Logs"]["DeletionPolicy"] == "Retain"
+    assert "LogGroupName" not in Stack().properties("Logs")  # Or the next try could not create it.
+
+
+def test_the_cost_ceiling_meters_the_largest_requests_that_the_api_lets_in():
+    rate = source()["Resources"]["Api"]["Properties"]["DefaultRouteSettings"]["ThrottlingRateLimit"]
+    millions = rate * 30 * 86400 * (10 * 1024 / 512) / 1e6
+    page = (ROOT / "docs/cost.md").read_text()
+
+    assert f"${round(300 + 0.9 * (millions - 300), -1):,.0f}" in page
+    assert "Free plan ends after six months" in page
 
 
 def test_two_stacks_share_no_name():

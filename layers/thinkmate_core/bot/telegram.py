@@ -17,6 +17,7 @@ from thinkmate_core.domain.text.catalogue import Texts
 from thinkmate_core.domain.text.markup import Part, unformatted
 from thinkmate_core.errors import (
     BadSettings,
+    BadToken,
     ChatMoved,
     Refused,
     TryLater,
@@ -27,8 +28,6 @@ from thinkmate_core.flows.services import Buttons, Webhook
 
 DECORATION_SECS = 2
 FILE_SECS = 20
-# Telegram's default of 40 would crowd out a new AWS account's ten concurrent executions.
-WEBHOOK_CONNECTIONS = 4
 
 
 class BotApi:
@@ -163,7 +162,7 @@ class BotApi:
                 url,
                 secret_token=secret.get_secret_value(),
                 allowed_updates=ALLOWED_UPDATES,
-                max_connections=WEBHOOK_CONNECTIONS,
+                max_connections=self._settings.webhook_connections,
             )
 
     async def delete_webhook(self) -> None:
@@ -196,7 +195,7 @@ def _translated() -> Iterator[None]:
     except (exceptions.TelegramBadRequest, exceptions.TelegramEntityTooLarge) as error:
         raise Refused(error.message) from None
     except (exceptions.TelegramUnauthorizedError, exceptions.TelegramNotFound):
-        raise TryLater("TELEGRAM_BOT_TOKEN: Telegram does not accept it") from None
+        raise BadToken("TELEGRAM_BOT_TOKEN: Telegram does not accept it") from None
     except exceptions.TelegramNetworkError as error:  # Its message holds the URL, and so the token.
         cause = error.__cause__
         if isinstance(cause, TimeoutError) and not isinstance(

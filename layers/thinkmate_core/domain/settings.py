@@ -56,6 +56,8 @@ class Settings(BaseSettings):
     telegram_webhook_secret: SecretStr | None = None
     telegram_api_base_url: Url = "https://api.telegram.org"
     telegram_timeout_secs: PositiveFloat = 10
+    # Telegram's default of 40 would crowd out a new AWS account's ten concurrent executions.
+    webhook_connections: int = Field(2, ge=1, le=100)
     mongodb_uri: SecretStr | None = None
     mongodb_db: str = Field("thinkmate_db", pattern=r'^[^/\\. "$]{1,38}$')
     reply_queue_url: Url | None = None

@@ -6,9 +6,11 @@ from pydantic import ValidationError
 
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.jobs import Job
+from thinkmate_core.domain.messages.updates import Identity
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.domain.values import FORMAT_VERSION, after, digest
 from thinkmate_core.flows.identity import refresh_identity
+from thinkmate_core.flows.operating.patience import patiently
 from thinkmate_core.flows.services import Services
 from thinkmate_core.flows.wake import wake
 from thinkmate_core.store import archive, chats, profiles, schema
@@ -75,18 +77,21 @@ async def backfill_has_stalled(services: Services) -> bool:
     return bool(state.get("left")) and after(state["at"], STALLED_SECS) < services.clock.now()
 
 
-async def connect_telegram(services: Services, webhook_url: str | None = None) -> None:
+async def connect_telegram(services: Services, webhook_url: str | None = None) -> Identity:
     """Check the token and publish the menus. With a URL, also have updates sent there."""
-    await refresh_identity(services)
-    await services.telegram().publish_menus(services.texts)
+    telegram = services.telegram()
+    me = await patiently(services, lambda: refresh_identity(services))
+    await patiently(services, lambda: telegram.publish_menus(services.texts))
     if webhook_url:
-        await services.telegram().set_webhook(webhook_url)
+        await patiently(services, lambda: telegram.set_webhook(webhook_url))
+    return me
 
 
 async def disconnect_telegram(services: Services, webhook_url: str) -> None:
     """Another deployment may have taken the bot over since."""
-    if (await services.telegram().webhook()).url == webhook_url:
-        await services.telegram().delete_webhook()
+    telegram = services.telegram()
+    if (await patiently(services, telegram.webhook)).url == webhook_url:
+        await patiently(services, telegram.delete_webhook)
 
 
 def warnings(settings: Settings) -> list[str]:
