@@ -102,6 +102,12 @@ def _work(work: Health, settings: Settings) -> Iterator[Finding]:
 def _model(settings: Settings) -> Iterator[Finding]:
     for name in asyncio.run(checks.check_models(settings)):
         yield Finding("ok", f"{name} answers.")
+    for name, date in asyncio.run(checks.shutdown_dates(settings)).items():
+        yield Finding(
+            "note", f"Its provider shuts {name} down on {date}. Choose another before then."
+        )
+    purposes = asyncio.run(checks.check_schemas(settings))
+    yield Finding("ok", f"The real schemas work: {', '.join(purposes)}.")
 
 
 def _telegram(settings: Settings) -> Iterator[Finding]:

@@ -45,8 +45,28 @@ class BadAnswer(ModelError):
     """This input was refused, or the answer to it was empty, cut off or malformed."""
 
 
+class OutOfCredit(ModelDown):
+    """The provider wants to be paid."""
+
+
+class Filtered(BadAnswer):
+    """The provider's filter will not pass something in this input."""
+
+
+class Withheld(BadAnswer):
+    """The filter stopped the answer. Another answer to the same input may pass."""
+
+
+class TooLong(BadAnswer):
+    """This input does not fit the model's context."""
+
+
 class CapReached(ThinkMateError):
     """Today's tokens are spent for a person, a group or the whole bot."""
+
+
+class CapCrowded(CapReached):
+    """Only the estimates of calls that are still running reach the cap. There may be room soon."""
 
 
 class TelegramError(ThinkMateError):

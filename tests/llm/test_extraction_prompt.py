@@ -6,8 +6,8 @@ import re
 import pytest
 
 from tests.support.bot import HOUR
-from thinkmate_core.llm.examples import worked_examples
 from thinkmate_core.llm.outputs import Extraction, GroupExtraction
+from thinkmate_core.llm.prompts.examples import worked_examples
 
 COPY = {"new_facts": [{"sources": [1], "content": "Has a brother who repairs violins."}]}
 

@@ -7,7 +7,7 @@ import pytest
 from tests.support.bot import DAY
 from tests.support.legacy import MIRA, load_documents
 from thinkmate_core.config import parse_settings
-from thinkmate_core.llm.reply_prompt import standing_instructions
+from thinkmate_core.llm.prompts.reply_prompt import standing_instructions
 
 
 @pytest.mark.parametrize("group", [False, True])

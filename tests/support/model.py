@@ -79,6 +79,7 @@ class FakeModel(FakeServer):
     def __init__(self):
         super().__init__()
         self.log = []
+        self.listed = []
 
     def calls(self, *kinds):
         return [call for call in self.log if not kinds or call.kind in kinds]
@@ -88,6 +89,8 @@ class FakeModel(FakeServer):
         if path.endswith("/transcriptions"):
             answer = self._answer(Call("transcription", {}, raw))
             return answer if isinstance(answer, Http) else Http(200, {"text": answer or "speech"})
+        if path.endswith("/models"):
+            return Http(200, {"data": self.listed}) if self.listed else Http(404)
         request = json.loads(raw)
         if path.endswith("/embeddings"):
             answer = self._answer(Call("embedding", request, raw))

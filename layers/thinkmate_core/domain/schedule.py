@@ -63,8 +63,10 @@ def memory_due(chat: Chat, settings: Settings) -> datetime | None:
     if buffer.unarchived(chat.messages) or buffer.to_trim(chat, settings):
         times.append(after(last, settings.idle_extraction_secs))
     retry_at = _retry_at(chat.memory.retry)
-    if chat.memory.backlog or chat.memory.unembedded:
+    if chat.memory.backlog:
         times.append(retry_at or chat.updated_at)
+    elif chat.memory.unembedded:
+        times.append(_retry_at(chat.memory.embedding_retry) or chat.updated_at)
     if chat.memory.parked_until:
         times.append(max(chat.memory.parked_until, retry_at or LONG_AGO))
     return _first(times)

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 from dateutil import parser
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from thinkmate_core.errors import CapCrowded, CapReached
+
 FORMAT_VERSION = 1
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 MAX_BACKOFF_SECS = 3600
@@ -124,7 +126,21 @@ class Retry(Stored):
     at: Moment
 
 
+def is_due(retry: Retry | None, now: datetime) -> bool:
+    return retry is None or retry.at <= now
+
+
 def back_off(previous: Retry | None, now: datetime, first_wait: float) -> Retry:
     failures = previous.failures + 1 if previous else 1
     wait = min(first_wait * 2 ** min(failures - 1, 30), MAX_BACKOFF_SECS)
     return Retry(failures=failures, at=after(now, wait))
+
+
+def after_failure(
+    previous: Retry | None, error: Exception, now: datetime, first_wait: float
+) -> Retry:
+    """For work that needs the model. A spent cap holds until the day ends."""
+    retry = back_off(previous, now, first_wait)
+    if isinstance(error, CapReached) and not isinstance(error, CapCrowded):
+        retry.at = next_midnight(now)
+    return retry

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
 
-from thinkmate_core.errors import CapReached, ModelError
+from thinkmate_core.errors import CapCrowded, CapReached, Filtered, ModelError, TooLong
 from thinkmate_core.flows.services import Services
 from thinkmate_core.llm.request import Meter, Request, T
 from thinkmate_core.store import reports, usage
@@ -99,7 +99,7 @@ async def _metered(
         }
         try:
             await reports.audit(services.db, row)
-            await usage.adjust(services.db, day, caps, tokens - estimate)
+            await usage.settle(services.db, day, caps, estimate, tokens)
         except DatabaseError as error:  # The answer has been paid for, and matters more.
             services.tally.failure("recording a model call", error)
 
@@ -110,14 +110,16 @@ async def _reserve(
     settings = services.settings
     caps = {p: settings.user_daily_tokens if p > 0 else settings.group_daily_tokens for p in payers}
     caps[usage.EVERYONE] = settings.total_daily_tokens
-    capped = await usage.reserve(services.db, day, caps, tokens)
-    if capped is not None:
-        services.tally.counts["caps.reached"] += 1
-        who = "the whole bot" if capped == usage.EVERYONE else "a person or a group"
-        services.tally.alert("total_cap" if capped == usage.EVERYONE else "cap")
-        logger.warning("A daily token cap was reached", payer=capped)
-        raise CapReached(f"today's tokens are spent for {who}")
-    return caps
+    full = await usage.reserve(services.db, day, caps, tokens)
+    if full is None:
+        return caps
+    if full.for_now:
+        raise CapCrowded("calls that are still running hold the last of today's tokens")
+    services.tally.counts["caps.reached"] += 1
+    who = "the whole bot" if full.payer == usage.EVERYONE else "a person or a group"
+    services.tally.alert("total_cap" if full.payer == usage.EVERYONE else "cap")
+    logger.warning("A daily token cap was reached", payer=full.payer)
+    raise CapReached(f"today's tokens are spent for {who}")
 
 
 def _count(
@@ -128,7 +130,10 @@ def _count(
     status = "cancelled" if cancelled else "failed" if failure else "success"
     tally.counts.update({f"{name}.calls": 1, f"{name}.{status}": 1, "llm.tokens": tokens})
     tally.timings[f"{name}.latency"].append(seconds)
-    if isinstance(failure, ModelError):
+    if isinstance(failure, Filtered | TooLong):  # The caller mends these, so they ring no alarm.
+        tally.counts["llm.refusals"] += 1
+        logger.info("A model refused its input", purpose=purpose, error=type(failure).__name__)
+    elif isinstance(failure, ModelError):
         tally.counts["llm.failures"] += 1
         tally.alert("model_error", purpose=purpose, error=type(failure).__name__)
         logger.warning("A model call failed", purpose=purpose, detail=str(failure))

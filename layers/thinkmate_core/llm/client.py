@@ -1,47 +1,25 @@
 """The openai SDK on any compatible server. Every failure leaves as ModelDown or BadAnswer."""
 
 import asyncio
-import json
-import re
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from typing import Any, NamedTuple
+from contextlib import asynccontextmanager, suppress
+from copy import deepcopy
+from typing import Any
 
+import httpx2
 import openai
 
-from thinkmate_core.domain.settings import Settings, StructuredMode
-from thinkmate_core.errors import BadAnswer, ModelDown, ModelError
+from thinkmate_core.domain.settings import Settings
+from thinkmate_core.errors import Filtered, ModelDown, ModelError, TooLong, Withheld
+from thinkmate_core.llm.bodies import Body, body_for
+from thinkmate_core.llm.completion import Completion
+from thinkmate_core.llm.dialect import Dialect
 from thinkmate_core.llm.parsing import parse
+from thinkmate_core.llm.provider_errors import classify
 from thinkmate_core.llm.request import Meter, Request, T
-from thinkmate_core.llm.schema import schema_for
 
-# Room for a reasoning model's thoughts as well as its answer.
-REPLY_TOKENS, MEMORY_TOKENS = 4000, 8000
 MEMORY_PATIENCE = 3
-
-_ABOUT_FORMAT = re.compile(r"response.?format|json.?(schema|object|mode)|structured.output", re.I)
-_ABOUT_CAP = re.compile(r"max_(completion_)?tokens")
-# Some providers say these with a 400, though the input is not at fault.
-_ABOUT_ACCOUNT = re.compile(
-    r"api.?key|credit|billing|quota|(invalid|unknown|valid) model|model.{0,60}not (found|exist)"
-    r"|temperature",
-    re.I,
-)
-
-
-class Dialect(NamedTuple):
-    """How one model wants to be asked."""
-
-    mode: StructuredMode
-    cap: str | None
-
-    def without_what(self, complaint: str) -> "Dialect | None":
-        if self.mode != "prompt" and _ABOUT_FORMAT.search(complaint):
-            return self._replace(mode="prompt")
-        if self.cap and _ABOUT_CAP.search(complaint):
-            return self._replace(cap="max_completion_tokens" if self.cap == "max_tokens" else None)
-        return None
 
 
 class ModelClient:
@@ -73,18 +51,16 @@ class ModelClient:
                 try:
                     async with _bounded(min(patience, share)):
                         return await self._attempt(request, model, meter)
-                except BadAnswer as failure:
+                except ModelError as failure:
                     failures.append(failure)
-                except ModelDown as failure:
-                    failures.append(failure)
-                    break
-        # The input is to blame only if no model was down.
-        raise next((f for f in failures if isinstance(f, ModelDown)), failures[-1])
+                    if isinstance(failure, ModelDown | Filtered | TooLong):
+                        break
+        raise _verdict(failures)
 
     async def embed(self, texts: Sequence[str], meter: Meter, seconds: float) -> list[list[float]]:
         meter.model = self._settings.llm_embedding_model or ""
         meter.attempts += 1
-        async with _bounded(seconds):
+        async with _bounded(seconds, "\n".join(texts)):
             result = await self._sdk.embeddings.create(model=meter.model, input=list(texts))
             meter.answers += 1
             meter.prompt_tokens += getattr(result.usage, "prompt_tokens", 0) or 0
@@ -103,6 +79,14 @@ class ModelClient:
             meter.answers += 1
             return result.text.strip()
 
+    async def shutdown_dates(self, seconds: float) -> dict[str, str]:
+        """OpenAI's list of models has them. Other servers may have no list at all."""
+        with suppress(ModelError):
+            async with _bounded(seconds):
+                listed = (await self._sdk.models.list()).data
+                return {m.id: str(m.shutdown_date) for m in listed if m.shutdown_date}
+        return {}
+
     def _models_for(self, request: Request[T]) -> list[str]:
         settings = self._settings
         if request.purpose == "vision":
@@ -114,69 +98,63 @@ class ModelClient:
     async def _attempt(self, request: Request[T], model: str, meter: Meter) -> T:
         meter.model = model
         completion = await self._create(request, model, meter)
-        if usage := completion.usage:
-            meter.prompt_tokens += usage.prompt_tokens or 0
-            meter.completion_tokens += usage.completion_tokens or 0
-            meter.cached_tokens += getattr(usage.prompt_tokens_details, "cached_tokens", 0) or 0
-        if not completion.choices:
-            raise ModelDown("the server answered 200 with no choices")
-        meter.answers += 1
-        choice = completion.choices[0]
-        raw = choice.message.content or ""
-        meter.raw_chars = len(raw)
-        if choice.finish_reason in ("length", "content_filter"):
-            raise BadAnswer(f"the answer was cut off: {choice.finish_reason}")
-        answer = parse(raw, request.output)
+        completion.count(meter)
+        completion.check()
+        answer = parse(completion.text, request.output)
         request.check(answer)
         meter.parsed_chars = len(answer.model_dump_json())
         return answer
 
-    async def _create(
-        self, request: Request[T], model: str, meter: Meter
-    ) -> openai.types.chat.ChatCompletion:
+    async def _create(self, request: Request[T], model: str, meter: Meter) -> Completion:
         """Drop what the server says that it does not take, and remember what then worked."""
-        # OpenAI's newer models refuse max_tokens, and Ollama ignores its successor.
-        cap = "max_tokens" if self._settings.llm_base_url else "max_completion_tokens"
-        dialect = self._dialects.get(model) or Dialect(self._settings.llm_structured_mode, cap)
+        dialect = deepcopy(self._dialects.get(model)) or Dialect.usual(self._settings)
         while True:
             meter.attempts += 1
+            body = body_for(request, dialect, self._settings)
             try:
-                completion: openai.types.chat.ChatCompletion = (
-                    await self._sdk.chat.completions.create(
-                        model=model, **self._body(request, dialect)
-                    )
-                )
-            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                simpler = dialect.without_what(error.response.text)
-                if simpler is None:
-                    raise
-                dialect = simpler
+                completion = await self._post(model, body)
+            except _Refusal as refusal:
+                complaint = classify(refusal.status, refusal.body, request.words())
+                if not dialect.adapt(complaint, request.purpose, body):
+                    raise complaint.as_error() from None
             else:
                 self._dialects[model] = dialect
                 return completion
 
-    def _body(self, request: Request[T], dialect: Dialect) -> dict[str, Any]:
-        body: dict[str, Any] = {"messages": request.messages}
-        if dialect.cap:
-            body[dialect.cap] = MEMORY_TOKENS if request.is_memory_work else REPLY_TOKENS
-        if self._settings.llm_temperature is not None:
-            body["temperature"] = self._settings.llm_temperature
-        if request.purpose == "vision":
-            return body
-        schema = schema_for(request)
-        if dialect.mode == "json_schema":
-            named = {"name": request.purpose, "strict": True, "schema": schema}
-            return body | {"response_format": {"type": "json_schema", "json_schema": named}}
-        system, *turns = request.messages
-        content = f"{system['content']}\n\nThe answer's JSON Schema: {json.dumps(schema)}"
-        body["messages"] = [system | {"content": content}, *turns]
-        if dialect.mode == "json_object":
-            body["response_format"] = {"type": "json_object"}
-        return body
+    async def _post(self, model: str, body: Body) -> Completion:
+        create = self._sdk.chat.completions.with_streaming_response.create
+        completion = Completion()
+        try:
+            async with create(model=model, **body) as response:
+                completion.take(_unless_error(await response.json()))
+        except openai.APIStatusError as error:
+            raise _Refusal(error.status_code, error.body) from None
+        return completion
+
+
+class _Refusal(Exception):
+    def __init__(self, status: int, body: object) -> None:
+        self.status, self.body = status, body
+
+
+def _unless_error(data: Any) -> Any:
+    """A gateway that has already answered 200 puts its provider's error in the body."""
+    if error := data.get("error") or (data.get("choices") or [{}])[0].get("error"):
+        raise _Refusal(200, error)
+    return data
+
+
+def _verdict(failures: Sequence[ModelError]) -> ModelError:
+    """What the caller can mend comes first. Otherwise a model that was down might have answered."""
+    mendable: list[ModelError] = [f for f in failures if isinstance(f, TooLong)]
+    mendable += [f for f in failures[:1] if isinstance(f, Filtered)]
+    if [type(f) for f in failures[:2]] == [Withheld, Withheld]:
+        mendable.append(Filtered("the answer was withheld twice"))
+    return [*mendable, *(f for f in failures if isinstance(f, ModelDown)), failures[-1]][0]
 
 
 @asynccontextmanager
-async def _bounded(seconds: float) -> AsyncIterator[None]:
+async def _bounded(seconds: float, sent: str = "") -> AsyncIterator[None]:
     """Messages name a status or a class and never a body, which may quote the chat or the key."""
     try:
         async with asyncio.timeout(seconds):
@@ -184,9 +162,14 @@ async def _bounded(seconds: float) -> AsyncIterator[None]:
     except TimeoutError:
         raise ModelDown("the model timed out") from None
     except openai.APIStatusError as error:
-        about_account = _ABOUT_ACCOUNT.search(error.response.text)
-        about_input = error.status_code in (400, 413, 422) and not about_account
-        raise (BadAnswer if about_input else ModelDown)(f"HTTP {error.status_code}") from None
-    # The SDK does not validate a 200, so a malformed one surfaces as one of the last three.
-    except (openai.OpenAIError, AttributeError, TypeError, ValueError) as error:
+        raise classify(error.status_code, error.body, sent).as_error() from None
+    # The SDK does not validate a 200, so a malformed one surfaces as one of the last four.
+    except (
+        openai.OpenAIError,
+        httpx2.HTTPError,
+        AttributeError,
+        LookupError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise ModelDown(type(error).__name__) from None

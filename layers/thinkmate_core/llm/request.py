@@ -33,6 +33,10 @@ class Request(Generic[T]):
     def is_memory_work(self) -> bool:
         return self.purpose not in ("reply", "checkin", "vision")
 
+    def words(self) -> str:
+        """All that came from people, since an error may quote any of it."""
+        return "\n".join(m["content"] for m in self.messages if isinstance(m["content"], str))
+
     def sizes(self) -> dict[str, int]:
         contents = [message["content"] for message in self.messages]
         sizes = [len(text) if isinstance(text, str) else PICTURE_CHARS for text in contents]

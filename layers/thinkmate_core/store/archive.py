@@ -18,6 +18,8 @@ from thinkmate_core.store.db import Database, Document, Store, duplicates_in
 Facts = Mapping[str, list[str]]
 """The texts of the items that cite each turn."""
 
+# An edit gives a turn that the filter refused another chance.
+_UNREFUSED: Document = {"$unset": {"refused": 1}}
 _TURN = {"_id": 0} | dict.fromkeys(Turn.model_fields, 1)
 
 
@@ -40,7 +42,7 @@ async def put(
         writes.append(
             UpdateOne(
                 {"_id": _key(chat_id, entry.message_id), "version": {"$lt": entry.version}},
-                {"$set": row, "$setOnInsert": origin},
+                {"$set": row, "$setOnInsert": origin} | ({} if entry.refused else _UNREFUSED),
                 upsert=True,
             )
         )
@@ -62,7 +64,7 @@ async def correct(store: Store, chat_id: int, edited: Entry) -> bool:
         return False
     corrected = {"content": entry.content, "version": entry.version, "pending": True}
     await store.db.archived_turns.update_one(
-        {"_id": row["_id"]}, {"$set": corrected | _indexed(entry, [])}
+        {"_id": row["_id"]}, {"$set": corrected | _indexed(entry, [])} | _UNREFUSED
     )
     return True
 
@@ -80,6 +82,12 @@ async def first_parked(db: Database, chat_id: int) -> tuple[str, datetime] | Non
 async def park(db: Database, chat_id: int, message_id: str, until: datetime) -> None:
     await db.archived_turns.update_one(
         {"_id": _key(chat_id, message_id)}, {"$set": {"parked_until": until}}
+    )
+
+
+async def refuse(db: Database, chat_id: int, message_id: str) -> None:
+    await db.archived_turns.update_one(
+        {"_id": _key(chat_id, message_id)}, {"$set": {"refused": True}}
     )
 
 

@@ -20,7 +20,8 @@ async def unembedded(db: Database, chat_id: int, model: str, limit: int) -> list
     """Turns, or items once no turn is left."""
     stale = {"embedded_with": {"$ne": model}}
     fields = ["content", "facts", "sender_name"]
-    turns = await db[TURNS].find(turns_of(chat_id) | stale, fields, limit=limit).to_list(None)
+    waiting = turns_of(chat_id) | stale | {"refused": {"$ne": True}}
+    turns = await db[TURNS].find(waiting, fields, limit=limit).to_list(None)
     if turns:
         return [Unembedded(TURNS, turn, _text_of(turn)) for turn in turns]
     items = (

@@ -109,6 +109,7 @@ async def shortlisted(
     turns = turns_of(chat_id) | {
         "position": {"$in": sorted(positions)},
         "message_id": {"$nin": list(exclude_ids)},
+        "refused": {"$ne": True},
         "expires_at": {"$not": {"$lte": now}},  # MongoDB deletes expired rows with a delay.
     }
     items = recallable_items_of(chat_id) | {"_id": {"$in": list(item_ids)}}

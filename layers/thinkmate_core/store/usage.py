@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from pymongo import UpdateOne
 from pymongo.errors import BulkWriteError
@@ -10,9 +11,17 @@ from thinkmate_core.store.db import Database, Document, duplicates_in
 
 EVERYONE = 0
 KEPT_FOR = timedelta(days=40)
+# An estimate that is still unsettled after this was a dead worker's, and counts as spent.
+HELD_FOR = timedelta(minutes=5)
 
 
-async def reserve(db: Database, day: datetime, caps: Mapping[int, int], tokens: int) -> int | None:
+class Full(NamedTuple):
+    payer: int
+    for_now: bool
+    """Without the estimates of calls that are still running, there would be room."""
+
+
+async def reserve(db: Database, day: datetime, caps: Mapping[int, int], tokens: int) -> Full | None:
     """Charge every payer, or else none: returns the first who is at their cap. 0 is no cap."""
     payers = list(caps)
     charged = 0
@@ -25,16 +34,20 @@ async def reserve(db: Database, day: datetime, caps: Mapping[int, int], tokens: 
             charged += duplicates_in(error)[0]
         # The upsert also collides when another worker has just started the day's counter.
         payer = payers[charged]
-        if 0 < caps[payer] <= await spent(db, day, payer):
-            await adjust(db, day, payers[:charged], -tokens)
-            return payer
+        counter = await db.token_usage.find_one({"_id": _key(day, payer)}) or {}
+        if 0 < caps[payer] <= counter.get("tokens", 0):
+            await settle(db, day, payers[:charged], tokens, 0)
+            held = counter["held"] if counter.get("held_until", day) > day else 0
+            return Full(payer, for_now=counter["tokens"] - held < caps[payer])
     return None
 
 
-async def adjust(db: Database, day: datetime, payers: Iterable[int], tokens: int) -> None:
-    keys = [_key(day, payer) for payer in payers]
-    if keys and tokens:
-        await db.token_usage.update_many({"_id": {"$in": keys}}, {"$inc": {"tokens": tokens}})
+async def settle(
+    db: Database, day: datetime, payers: Iterable[int], reserved: int, used: int
+) -> None:
+    if keys := [_key(day, payer) for payer in payers]:
+        change = {"$inc": {"tokens": used - reserved, "held": -reserved}}
+        await db.token_usage.update_many({"_id": {"$in": keys}}, change)
 
 
 async def spent(db: Database, day: datetime, payer: int) -> int:
@@ -44,7 +57,11 @@ async def spent(db: Database, day: datetime, payer: int) -> int:
 
 def _charge(day: datetime, payer: int, tokens: int, cap: int) -> UpdateOne:
     room: Document = {"tokens": {"$lt": cap}} if cap else {}
-    update = {"$inc": {"tokens": tokens}, "$setOnInsert": {"expires_at": day + KEPT_FOR}}
+    update = {
+        "$inc": {"tokens": tokens, "held": tokens},
+        "$max": {"held_until": day + HELD_FOR},
+        "$setOnInsert": {"expires_at": day + KEPT_FOR},
+    }
     return UpdateOne({"_id": _key(day, payer)} | room, update, upsert=True)
 
 

@@ -98,6 +98,10 @@ class Chat(Record):
             if entry.message_id in message_ids:
                 entry.owed = entry.not_before = None
 
+    def refuse(self, message_id: str) -> None:
+        if entry := self.find(message_id):
+            entry.refused = True
+
     def heard_from(self, stamp: int) -> None:
         """Someone wrote: the bot is not shut out, and a check-in would now be out of place."""
         self.presence.heard_from(stamp)

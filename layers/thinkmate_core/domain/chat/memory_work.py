@@ -16,10 +16,10 @@ from thinkmate_core.domain.values import (
     Retry,
     Section,
     Stored,
-    back_off,
+    after_failure,
     next_midnight,
 )
-from thinkmate_core.errors import CapReached
+from thinkmate_core.errors import BadAnswer, Filtered, TooLong
 
 FAILURES_BEFORE_HALVING = FAILURES_BEFORE_TRIM = 3
 SEGMENT_TURNS, SEGMENT_CHARS = 60, 8000
@@ -48,9 +48,9 @@ class Segment(Stored):
     def of_parked(cls, segment_id: str, message_id: str) -> Self:
         return cls(id=segment_id, message_ids=[message_id], failures=FAILURES_BEFORE_HALVING - 1)
 
-    @property
-    def on_its_last_try(self) -> bool:
-        return self.failures + 1 >= FAILURES_BEFORE_HALVING
+    def is_hopeless(self, error: BadAnswer) -> bool:
+        """Asking again as it is would not help."""
+        return self.failures + 1 >= FAILURES_BEFORE_HALVING or isinstance(error, Filtered | TooLong)
 
 
 class MemoryWork(Section):
@@ -64,6 +64,7 @@ class MemoryWork(Section):
     segment: Segment | None = None
     segment_limit: int | None = None
     retry: Retry | None = Field(None, alias="memory_retry")
+    embedding_retry: Retry | None = None
     parked_until: Moment | None = None
     cleared_at: Moment | None = None
     """When an admin last erased the group's memory, which no import may undo."""
@@ -85,9 +86,9 @@ class MemoryWork(Section):
         self.segment = self.retry = None
         self.unembedded = bool(settings.llm_embedding_model)
 
-    def fail_segment(self, segment: Segment) -> None:
-        """A failure on its content. After its last try, the next one is half its size."""
-        if segment.on_its_last_try:
+    def fail_segment(self, segment: Segment, error: BadAnswer) -> None:
+        """A failure on its content. Once it is hopeless, the next one is half its size."""
+        if segment.is_hopeless(error):
             self.segment, self.retry = None, None
             self.segment_limit = len(segment.message_ids) // 2 or None
         else:
@@ -95,17 +96,20 @@ class MemoryWork(Section):
 
     def caught_up(self, parked_until: datetime | None) -> None:
         self.backlog, self.segment_limit, self.parked_until = False, None, parked_until
-        if not self.unembedded:
-            self.retry = None
+        self.retry = None
 
     def embedded(self) -> None:
-        self.unembedded, self.retry = False, None
+        self.unembedded, self.embedding_retry = False, None
+
+    def put_off_embedding(self, error: Exception, settings: Settings, now: datetime) -> None:
+        """It has its own retry, so that an outage of embeddings delays no extraction."""
+        wait = settings.memory_retry_secs
+        self.embedding_retry = after_failure(self.embedding_retry, error, now, wait)
 
     def put_off(self, error: Exception, settings: Settings, now: datetime) -> None:
-        if isinstance(error, CapReached):
-            self.retry = Retry(failures=FAILURES_BEFORE_TRIM, at=next_midnight(now))
-        else:
-            self.retry = back_off(self.retry, now, settings.memory_retry_secs)
+        self.retry = after_failure(self.retry, error, now, settings.memory_retry_secs)
+        if self.retry.at == next_midnight(now):
+            self.retry.failures = max(self.retry.failures, FAILURES_BEFORE_TRIM)
 
     def extract_again(self) -> None:
         self.backlog = True

@@ -5,7 +5,16 @@ from datetime import datetime
 from pydantic import Field
 
 from thinkmate_core.domain.messages.outgoing import Outgoing
-from thinkmate_core.domain.values import Lease, Moment, Section, digest
+from thinkmate_core.domain.settings import Settings
+from thinkmate_core.domain.values import Lease, Moment, Section, Stored, digest
+
+
+class PromptLimit(Stored):
+    """The size of prompt that worked, after a larger one did not fit."""
+
+    model: str
+    chars: int
+    until: Moment
 
 
 class Replies(Section):
@@ -14,6 +23,9 @@ class Replies(Section):
     """Leases taken since the last progress. A high count means that something kills workers."""
     outage_told: list[int] = []
     outbox: list[Outgoing] = []
+    batch_limit: int | None = None
+    """Set while a batch is being halved, to find the entry that the filter refuses."""
+    prompt_limit: PromptLimit | None = None
 
     # Worked out at every save, and indexed: see schedule.py.
     due_at: Moment | None = Field(None, alias="reply_due_at")
@@ -30,6 +42,11 @@ class Replies(Section):
         )
         self.outbox.append(notice)
         return notice
+
+    def chars_that_fit(self, settings: Settings, now: datetime) -> int | None:
+        limit = self.prompt_limit
+        holds = limit and limit.model == settings.llm_model and now < limit.until
+        return limit.chars if limit and holds else None
 
     def note_progress(self) -> None:
         self.attempts = 0

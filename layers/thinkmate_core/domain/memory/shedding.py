@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from thinkmate_core.domain.memory import outline
-from thinkmate_core.domain.memory.items import Event, Item
+from thinkmate_core.domain.memory.items import Event, Fact, Item
 from thinkmate_core.domain.memory.profile import Profile
 
 SHED_FIRST = ("event", "belief", "fact")
@@ -45,9 +45,13 @@ def _overflow(items: Sequence[Item], scope: str, room: int) -> list[Item]:
     return leaving
 
 
-def _worth(item: Item) -> tuple[bool, bool, int, datetime]:
+def is_vital(item: Item) -> bool:
+    return item.pinned or (isinstance(item, Fact) and item.category == "health")
+
+
+def _worth(item: Item) -> tuple[bool, bool, bool, int, datetime]:
     major = isinstance(item, Event) and item.significance == "major"
-    return item.pinned, major, SHED_FIRST.index(item.kind), item.created_at
+    return item.pinned, is_vital(item), major, SHED_FIRST.index(item.kind), item.created_at
 
 
 def _without(items: Sequence[Item], leaving: Sequence[Item]) -> list[Item]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from thinkmate_core.domain.memory.profile import Profile
@@ -10,11 +10,17 @@ from thinkmate_core.domain.memory.shedding import overflow, shed
 from thinkmate_core.domain.memory.tidying import Tidying, tidy
 from thinkmate_core.domain.occasion import Occasion
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.domain.values import LONG_AGO, Retry, after, back_off, next_midnight
-from thinkmate_core.errors import CapReached
+from thinkmate_core.domain.values import (
+    LONG_AGO,
+    Retry,
+    after,
+    after_failure,
+)
+from thinkmate_core.errors import BadAnswer
 
 TidyingKind = Literal["compression", "consolidation"]
 MOST_SCOPES_A_RUN = 3
+FAILURES_BEFORE_PARKING, MOST_DOUBLINGS = 3, 3
 
 
 def due_at(profile: Profile, kind: TidyingKind, settings: Settings) -> datetime | None:
@@ -52,10 +58,14 @@ def scopes(profile: Profile, kind: TidyingKind) -> list[str]:
 def put_off(
     profile: Profile, kind: TidyingKind, claimed: Profile, error: Exception, at: Occasion
 ) -> None:
-    if _retry(profile, kind) == _retry(claimed, kind):
-        retry = back_off(_retry(profile, kind), at.now, at.settings.memory_retry_secs)
-        retry.at = next_midnight(at.now) if isinstance(error, CapReached) else retry.at
-        _set_retry(profile, kind, retry)
+    """Bad answers are paid for, so after a few the work is parked for days."""
+    if _retry(profile, kind) != _retry(claimed, kind):
+        return
+    retry = after_failure(_retry(profile, kind), error, at.now, at.settings.memory_retry_secs)
+    if isinstance(error, BadAnswer) and retry.failures >= FAILURES_BEFORE_PARKING:
+        days = 2 ** min(retry.failures - FAILURES_BEFORE_PARKING, MOST_DOUBLINGS)
+        retry.at = at.now + timedelta(days=days)
+    _set_retry(profile, kind, retry)
 
 
 def finish(

@@ -56,6 +56,8 @@ class Turn(Stored):
     answers: list[str] = []
     """For the bot's turns: the entries that it answered."""
     to_user_id: int | None = None
+    refused: bool = False
+    """The provider's filter will not pass it, so it is kept and never shown to a model."""
 
     @model_validator(mode="before")
     @classmethod
@@ -109,4 +111,4 @@ class Entry(Turn):
 
     def rewrite(self, note: str, words: str, version: int) -> None:
         self.note, self.content = note, f"{note} {words}".strip()
-        self.version, self.archived = version, False
+        self.version, self.archived, self.refused = version, False, False

@@ -60,4 +60,5 @@ def next_batch(chat: Chat, now: datetime) -> Batch | None:
 
 def _batch_with(chat: Chat, member: Entry) -> Batch:
     key = (member.sender_id, member.topic_id)
-    return Batch([e for e in chat.messages if e.owed and (e.sender_id, e.topic_id) == key])
+    owed = [e for e in chat.messages if e.owed and (e.sender_id, e.topic_id) == key]
+    return Batch(owed[: chat.replies.batch_limit])

@@ -12,6 +12,7 @@ from thinkmate_core.domain.reminders import wording
 from thinkmate_core.domain.reminders.promises import may_ask_for_one, without_promises
 from thinkmate_core.domain.reminders.reminder import ReminderRequest
 from thinkmate_core.domain.replying.batches import Batch
+from thinkmate_core.domain.replying.trimmed import Trimmed
 from thinkmate_core.domain.text.markup import reaction_for, to_parts
 from thinkmate_core.domain.values import normalised
 
@@ -27,6 +28,7 @@ class Draft(NamedTuple):
     zone_guess: str | None = None
     affinity_change: float = 0
     confidential: bool = False
+    trimmed: Trimmed = Trimmed()
 
 
 def save(chat: Chat, batch: Batch, draft: Draft, at: Occasion) -> None:
@@ -34,6 +36,9 @@ def save(chat: Chat, batch: Batch, draft: Draft, at: Occasion) -> None:
     chat.limits.replies_to(last.sender_id, settings, at.now).count += 1
     chat.replies.outage_told = []
     chat.replies.note_progress()
+    draft.trimmed.note(chat, last.topic_id, at)
+    if all(entry.message_id in batch.ids for entry in chat.messages if entry.owed):
+        chat.replies.batch_limit = None
     if not draft.text and not draft.reminders:
         chat.settle(batch.ids)
         return

@@ -4,7 +4,7 @@ from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.occasion import Occasion
 from thinkmate_core.domain.replying.batches import Batch, next_batch
 from thinkmate_core.domain.values import after, next_midnight
-from thinkmate_core.errors import CapReached, ModelDown
+from thinkmate_core.errors import CapCrowded, CapReached, Filtered, ModelDown
 
 # How long a reply is still worth giving: after an outage, and when nobody asked for it.
 OUTAGE_PATIENCE_SECS, OPTIONAL_PATIENCE_SECS = 900, 300
@@ -29,10 +29,14 @@ def stand_down(chat: Chat, batch: Batch, at: Occasion) -> bool:
 
 def failed(chat: Chat, batch: Batch, error: Exception, at: Occasion) -> None:
     chat.replies.note_progress()
-    if not batch.addressed:
+    if isinstance(error, Filtered):
+        _single_out(chat, batch, at)
+    elif not batch.addressed:
         chat.settle(batch.ids)
     elif isinstance(error, ModelDown):
         _wait_out(chat, batch, at)
+    elif isinstance(error, CapCrowded):
+        batch.put_off(chat, after(at.now, SHORTEST_WAIT_SECS))
     elif isinstance(error, CapReached):
         chat.settle(batch.ids)
         today = chat.limits.window(f"cap {batch.last.sender_id}", at.now, next_midnight(at.now))
@@ -58,6 +62,19 @@ def give_up(chat: Chat, at: Occasion) -> None:
             chat.settle(batch.ids)
 
 
+def _single_out(chat: Chat, batch: Batch, at: Occasion) -> None:
+    """The filter refused the batch by itself. It is halved, so that the rest is still answered."""
+    chat.replies.batch_limit = len(batch.entries) // 2 or None
+    entry = chat.find(batch.last.message_id)
+    if chat.replies.batch_limit or not entry or entry.content != batch.last.content:
+        return
+    entry.refused = True
+    if batch.addressed:
+        _apologise(chat, batch, at, "refused")
+    else:
+        chat.settle(batch.ids)
+
+
 def _wait_out(chat: Chat, batch: Batch, at: Occasion) -> None:
     last, told = batch.last, chat.replies.outage_told
     waited = (at.now - last.arrived_at).total_seconds()
@@ -70,6 +87,6 @@ def _wait_out(chat: Chat, batch: Batch, at: Occasion) -> None:
         told.remove(last.sender_id)
 
 
-def _apologise(chat: Chat, batch: Batch, at: Occasion) -> None:
+def _apologise(chat: Chat, batch: Batch, at: Occasion, key: str = "no_answer") -> None:
     """The batch stays owed until this has gone, since an erasure may empty the outbox."""
-    chat.replies.tell(at.texts("no_answer"), at.now, batch.last.topic_id).answers = batch.ids
+    chat.replies.tell(at.texts(key), at.now, batch.last.topic_id).answers = batch.ids

@@ -6,7 +6,6 @@ from thinkmate_core.domain.jobs import Job
 from thinkmate_core.domain.memory.items import Event
 from thinkmate_core.domain.memory.outline import describe
 from thinkmate_core.domain.memory.profile import Profile
-from thinkmate_core.domain.memory.shedding import compile_memory
 from thinkmate_core.domain.messages.outgoing import Outgoing
 from thinkmate_core.errors import BadAnswer, CapReached, ModelDown
 from thinkmate_core.flows import model_calls
@@ -14,9 +13,11 @@ from thinkmate_core.flows.chat.admission import is_allowed
 from thinkmate_core.flows.chat.lease import Holder, leased
 from thinkmate_core.flows.replying.serve import serve
 from thinkmate_core.flows.services import Services
-from thinkmate_core.llm import reply_prompt
 from thinkmate_core.llm.outputs import Spoken
-from thinkmate_core.llm.prompting import instructions
+from thinkmate_core.llm.prompts import reply_prompt
+from thinkmate_core.llm.prompts.fitting import Fitting
+from thinkmate_core.llm.prompts.prompting import instructions
+from thinkmate_core.llm.prompts.reply_prompt import Material, history_for
 from thinkmate_core.llm.request import Request
 from thinkmate_core.store import chats, groups, profiles
 from thinkmate_core.store.versioned import new_token
@@ -66,14 +67,10 @@ async def _draft(services: Services, chat: Chat, person: Profile, events: list[E
         "task": instructions("checkin"),
         "ask_about": [describe(event) for event in events],
     }
-    messages = reply_prompt.build(
-        settings,
-        chat,
-        name=person.display_name,
-        memory=compile_memory(person, settings.user_memory_budget_chars),
-        history=reply_prompt.history_for(chat, None),
-        context=context,
-        newest=[],
+    material = Material(chat, person.display_name, person, history_for(chat, None), context)
+    said = await Fitting(settings, material, now).ask(
+        lambda messages: model_calls.complete(
+            services, Request("checkin", Spoken, messages), payers=[chat.id]
+        )
     )
-    request = Request("checkin", Spoken, messages)
-    return (await model_calls.complete(services, request, payers=[chat.id])).reply
+    return said.reply

@@ -1,11 +1,15 @@
 """A chat's memory job: archive what is ready, extract from it in order, then trim the buffer."""
 
-from datetime import timedelta
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from datetime import datetime, timedelta
 
 from thinkmate_core.domain.chat import buffer
-from thinkmate_core.domain.chat.memory_work import SEGMENT_TURNS, Segment
+from thinkmate_core.domain.chat.memory_work import SEGMENT_TURNS, MemoryWork, Segment
 from thinkmate_core.domain.jobs import Job
-from thinkmate_core.errors import BadAnswer, CapReached, ModelError
+from thinkmate_core.domain.settings import Settings
+from thinkmate_core.domain.values import is_due
+from thinkmate_core.errors import BadAnswer, CapReached, Filtered, ModelError
 from thinkmate_core.flows import model_calls
 from thinkmate_core.flows.chat.lease import Holder, leased
 from thinkmate_core.flows.memory.embedding import embed_archive
@@ -26,17 +30,29 @@ async def extract(services: Services, job: Job) -> None:
             return
         services.tally.counts["extraction.runs"] += 1
         await _archive(services, holder)
-        retry = holder.chat.memory.retry
-        if retry is None or retry.at <= clock.now():
-            try:
+        if is_due(holder.chat.memory.retry, clock.now()):
+            async with _putting_off(services, holder, MemoryWork.put_off):
                 await _catch_up(services, holder, job)
-            except (ModelError, CapReached) as error:
-                failure = error
-                await holder.change(
-                    lambda chat: chat.memory.put_off(failure, settings, clock.now())
-                )
+        work = holder.chat.memory
+        if work.unembedded and not work.backlog and is_due(work.embedding_retry, clock.now()):
+            async with _putting_off(services, holder, MemoryWork.put_off_embedding):
+                if await embed_archive(services, job.id):
+                    await holder.change(lambda chat: chat.memory.embedded())
         await holder.change(lambda chat: buffer.trim(chat, settings), release_if=lambda _: True)
         await wake_for_memory(services, holder.chat, job.hops + 1)
+
+
+@asynccontextmanager
+async def _putting_off(
+    services: Services,
+    holder: Holder,
+    rule: Callable[[MemoryWork, Exception, Settings, datetime], None],
+) -> AsyncIterator[None]:
+    try:
+        yield
+    except (ModelError, CapReached) as error:
+        failure, now = error, services.clock.now()
+        await holder.change(lambda chat: rule(chat.memory, failure, services.settings, now))
 
 
 async def _archive(services: Services, holder: Holder) -> None:
@@ -54,14 +70,12 @@ async def _catch_up(services: Services, holder: Holder, job: Job) -> None:
     while segment := holder.chat.memory.segment or await _next_segment(services, holder):
         try:
             await extract_segment(services, holder, segment, job)
-        except BadAnswer:
-            await _count_failure(services, holder, segment)
-            if not segment.on_its_last_try:
+        except BadAnswer as error:
+            await _count_failure(services, holder, segment, error)
+            if not segment.is_hopeless(error):
                 raise
         if not model_calls.has_time_for_a_call(services):
             return
-    if holder.chat.memory.unembedded and await embed_archive(services, holder.chat.id):
-        await holder.change(lambda chat: chat.memory.embedded())
 
 
 async def _next_segment(services: Services, holder: Holder) -> Segment | None:
@@ -79,9 +93,14 @@ async def _next_segment(services: Services, holder: Holder) -> Segment | None:
     return segment
 
 
-async def _count_failure(services: Services, holder: Holder, segment: Segment) -> None:
+async def _count_failure(
+    services: Services, holder: Holder, segment: Segment, error: BadAnswer
+) -> None:
     chat_id, ids = holder.chat.id, segment.message_ids
-    if segment.on_its_last_try and len(ids) == 1:
+    if len(ids) == 1 and isinstance(error, Filtered):
+        await holder.change(lambda chat: chat.refuse(ids[0]))
+        await archive.refuse(services.db, chat_id, ids[0])
+    elif len(ids) == 1 and segment.is_hopeless(error):
         await archive.park(services.db, chat_id, ids[0], services.clock.now() + PARKED_FOR)
         logger.warning("Parked a turn that the model cannot learn from", chat_id=chat_id)
-    await holder.change(lambda chat: chat.memory.fail_segment(segment))
+    await holder.change(lambda chat: chat.memory.fail_segment(segment, error))

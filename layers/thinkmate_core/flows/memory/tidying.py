@@ -10,7 +10,7 @@ from thinkmate_core.flows import model_calls
 from thinkmate_core.flows.memory.retiring import archive_retired
 from thinkmate_core.flows.services import Services
 from thinkmate_core.flows.wake import wake
-from thinkmate_core.llm import tidying_prompt
+from thinkmate_core.llm.prompts import tidying_prompt
 from thinkmate_core.store import due, profiles
 
 # A scan's jobs are spread out, so that extractions do not queue behind them all.
@@ -45,9 +45,9 @@ async def tidy_up(services: Services, job: Job) -> None:
     except (ModelError, CapReached) as error:
         failure = error
         await stored.change(lambda p: tidying_runs.put_off(p, kind, claimed, failure, at()))
-        return
-    if await stored.change(lambda p: tidying_runs.finish(p, kind, claimed, results, at())):
-        services.tally.counts[f"{kind}.success"] += 1
+    else:
+        if await stored.change(lambda p: tidying_runs.finish(p, kind, claimed, results, at())):
+            services.tally.counts[f"{kind}.success"] += 1
     await archive_retired(services, stored)
 
 

@@ -7,10 +7,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.errors import BadAnswer, BadSettings, ModelDown
+from thinkmate_core.errors import BadAnswer, BadSettings, ModelDown, OutOfCredit
 from thinkmate_core.flows.services import Services
-from thinkmate_core.llm.client import ModelClient
+from thinkmate_core.llm.client import MEMORY_PATIENCE, ModelClient
 from thinkmate_core.llm.outputs import Spoken
+from thinkmate_core.llm.prompts.samples import memory_samples
 from thinkmate_core.llm.request import Meter, Request
 from thinkmate_core.store.db import check_connection
 
@@ -46,6 +47,25 @@ async def check_models(settings: Settings) -> list[str]:
     return names
 
 
+async def check_schemas(settings: Settings) -> list[str]:
+    """A model that can say hello may still refuse what learning asks. Returns the purposes."""
+    setting = "LLM_EXTRACTION_MODEL" if settings.llm_extraction_model else "LLM_MODEL"
+    name, requests = settings.llm_extraction_model or settings.llm_model, memory_samples(settings)
+    alone = settings.model_copy(update={"llm_fallback_model": None})
+    async with _trying(alone, setting, name) as client:
+        for request in requests:
+            await client.complete(request, Meter(), 2 * MEMORY_PATIENCE * settings.llm_timeout_secs)
+    return [request.purpose for request in requests]
+
+
+async def shutdown_dates(settings: Settings) -> dict[str, str]:
+    """For each configured model that its provider has said it will end."""
+    names = {getattr(settings, name) for name in Settings.model_fields if name.endswith("_model")}
+    async with _trying(settings, "LLM_BASE_URL", "its list of models") as client:
+        dates = await client.shutdown_dates(settings.llm_timeout_secs)
+    return {name: date for name, date in dates.items() if name in names}
+
+
 @asynccontextmanager
 async def _trying(settings: Settings, setting: str, model: str) -> AsyncIterator[ModelClient]:
     client = ModelClient(settings)
@@ -56,6 +76,8 @@ async def _trying(settings: Settings, setting: str, model: str) -> AsyncIterator
             f"{setting}: {model} gave no usable answer ({error}). Try LLM_STRUCTURED_MODE="
             "json_object or prompt, or another model."
         ) from None
+    except OutOfCredit as error:
+        raise BadSettings(f"LLM_API_KEY: its account is out of credit ({error}).") from None
     except ModelDown as error:
         raise BadSettings(_remedy(str(error), setting, model)) from None
     finally:

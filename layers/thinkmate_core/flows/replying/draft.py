@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.inbound.routing import LARGEST_MODEL_MOVE
-from thinkmate_core.domain.memory.items import Item, scope_of
+from thinkmate_core.domain.memory.items import Item
 from thinkmate_core.domain.memory.outline import describe
-from thinkmate_core.domain.memory.shedding import compile_items, compile_memory
 from thinkmate_core.domain.messages.entries import Entry
 from thinkmate_core.domain.privacy.group_view import view_of
 from thinkmate_core.domain.reminders import wording
@@ -18,9 +17,11 @@ from thinkmate_core.errors import BadAnswer
 from thinkmate_core.flows import model_calls
 from thinkmate_core.flows.recall.recall import recall
 from thinkmate_core.flows.services import Services
-from thinkmate_core.llm import reply_prompt
 from thinkmate_core.llm.outputs import DirectReply, GroupReply, Spoken
-from thinkmate_core.llm.request import Request
+from thinkmate_core.llm.prompts import reply_prompt
+from thinkmate_core.llm.prompts.fitting import Fitting
+from thinkmate_core.llm.prompts.reply_prompt import Material
+from thinkmate_core.llm.request import Message, Request
 from thinkmate_core.store import profiles
 from thinkmate_core.store.versioned import new_token
 
@@ -44,17 +45,12 @@ async def _for_person(services: Services, chat: Chat, batch: Batch) -> Draft:
     upcoming = chat.agenda.soonest_first()[:REMINDERS_SHOWN]
     context = reply_prompt.time_context(services.clock.now(), person.timezone, last_wrote) | {
         "reminders_already_set": [f"{wording.when(r, services.texts)}: {r.text}" for r in upcoming],
-        "recalled": await _recalled(services, chat, batch, history, person.items, person.timezone),
     }
-    messages = reply_prompt.build(
-        settings,
-        chat,
-        name=person.display_name,
-        memory=compile_memory(person, settings.user_memory_budget_chars),
-        history=history,
-        context=context,
-        newest=batch.entries,
+    recalled = await _recalled(services, chat, batch, history, person.items, person.timezone)
+    material = Material(
+        chat, person.display_name, person, history, context, batch.entries, recalled
     )
+    fitting = Fitting(settings, material, services.clock.now())
     latest = [entry for entry in history if entry.role == "user"][-EARLIER_TURNS:] + batch.entries
     may_remind = any(may_ask_for_one(entry.content) for entry in latest)
 
@@ -63,37 +59,48 @@ async def _for_person(services: Services, chat: Chat, batch: Batch) -> Draft:
         if not said.requests():
             _must_speak(said)
 
-    request = Request("reply", DirectReply, messages, check=check, insist=True)
-    said = await model_calls.complete(services, request, payers=[chat.id])
+    said = await fitting.ask(
+        lambda messages: model_calls.complete(
+            services,
+            Request("reply", DirectReply, messages, check=check, insist=True),
+            payers=[chat.id],
+        )
+    )
     zone_guess = parse_zone(said.timezone) if said.timezone else None
-    return Draft(new_token(), said.reply, person, said.reaction, said.requests(), zone_guess)
+    return Draft(
+        new_token(),
+        said.reply,
+        person,
+        said.reaction,
+        said.requests(),
+        zone_guess,
+        trimmed=fitting.trimmed,
+    )
 
 
 async def _for_group(services: Services, chat: Chat, batch: Batch) -> Draft:
-    settings, sender_id, scope = services.settings, batch.last.sender_id, scope_of(chat.id)
+    settings, sender_id = services.settings, batch.last.sender_id
     loaded = await profiles.load_many(services.store, [chat.id, sender_id])
     group, person = loaded[chat.id].value, loaded[sender_id].value
-    view, budget = view_of(person, chat.id), settings.user_memory_budget_chars
+    view = view_of(person, chat.id)
     history = reply_prompt.history_for(chat, batch.last.topic_id, trusted=view.trusted)
     shown = [*group.items, *view.items]
     context = reply_prompt.time_context(services.clock.now(), view.zone, None) | {
-        "about_the_author": compile_items(view.items, scope, budget),
-        "recalled": await _recalled(services, chat, batch, history, shown, None),
         "turn_is_optional": not batch.addressed,
     }
-    messages = reply_prompt.build(
-        settings,
-        chat,
-        name=chat.room.title,
-        memory=compile_memory(group, budget),
-        history=history,
-        context=context,
-        newest=batch.entries,
+    recalled = await _recalled(services, chat, batch, history, shown, None)
+    material = Material(
+        chat, chat.room.title, group, history, context, batch.entries, recalled, view.items
     )
-    request = Request("reply", GroupReply, messages)
-    if batch.addressed:
-        request = Request("reply", GroupReply, messages, check=_must_speak, insist=True)
-    said = await model_calls.complete(services, request, payers=[chat.id, sender_id])
+    fitting = Fitting(settings, material, services.clock.now())
+
+    async def ask(messages: list[Message]) -> GroupReply:
+        request = Request("reply", GroupReply, messages)
+        if batch.addressed:
+            request = Request("reply", GroupReply, messages, check=_must_speak, insist=True)
+        return await model_calls.complete(services, request, payers=[chat.id, sender_id])
+
+    said = await fitting.ask(ask)
     change = max(-LARGEST_MODEL_MOVE, min(LARGEST_MODEL_MOVE, said.affinity_delta or 0))
     return Draft(
         new_token(),
@@ -102,6 +109,7 @@ async def _for_group(services: Services, chat: Chat, batch: Batch) -> Draft:
         said.reaction,
         affinity_change=change,
         confidential=bool(view.trusted),
+        trimmed=fitting.trimmed,
     )
 
 

@@ -17,7 +17,7 @@ from thinkmate_core.flows import model_calls
 from thinkmate_core.flows.chat.lease import Holder
 from thinkmate_core.flows.services import Services
 from thinkmate_core.llm.outputs import Spoken
-from thinkmate_core.llm.prompting import instructions
+from thinkmate_core.llm.prompts.prompting import instructions
 from thinkmate_core.llm.request import Message, Request
 from thinkmate_core.store import profiles
 

@@ -12,7 +12,7 @@ from thinkmate_core.domain.memory.extraction import Proposal, words_shared
 from thinkmate_core.domain.messages.entries import Turn
 from thinkmate_core.domain.text.words import stems
 from thinkmate_core.errors import BadAnswer
-from thinkmate_core.llm.prompting import prompt_file
+from thinkmate_core.llm.prompts.prompting import prompt_file
 from thinkmate_core.llm.request import Message, Purpose
 
 _ITEM_TEXT = re.compile(r'(?:content|description)": "(.+?)"')

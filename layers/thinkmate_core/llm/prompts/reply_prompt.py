@@ -1,21 +1,28 @@
 """Prompts for speaking. What changes least comes first, so that providers can cache it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.memory import outline
+from thinkmate_core.domain.memory.items import Item, scope_of
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.memory.shedding import compile_items, compile_memory, is_vital
 from thinkmate_core.domain.messages.entries import Entry
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.domain.values import clip, one_line
-from thinkmate_core.llm.prompting import as_data, instructions
+from thinkmate_core.llm.prompts.prompting import as_data, instructions
 from thinkmate_core.llm.request import Message
 
 HISTORY_CHARS, BATCH_CHARS = 12_000, 24_000
+VITAL_CHARS, SHORTEST_CUT_CHARS, SHORTEST_BATCH_CHARS = 1000, 100, 500
 REFERENCE_CITIES = (
     "America/Los_Angeles",
     "America/New_York",
@@ -26,13 +33,38 @@ REFERENCE_CITIES = (
 )
 
 
+@dataclass(frozen=True)
+class Material:
+    """All that a prompt could hold."""
+
+    chat: Chat
+    name: str
+    owner: Profile
+    history: Sequence[Entry]
+    context: dict[str, object]
+    newest: Sequence[Entry] = ()
+    recalled: Sequence[str] = ()
+    about_the_author: Sequence[Item] = ()
+
+
+class Cut(NamedTuple):
+    """The share of each part that a prompt does hold."""
+
+    recall: float = 1
+    history: float = 1
+    memory: float = 1
+    newest: float = 1
+
+
 def history_for(chat: Chat, topic_id: int | None, *, trusted: int | None = None) -> list[Entry]:
     """The topic's newest settled turns. Confidential ones are shown only to `trusted`."""
     history: list[Entry] = []
     room = HISTORY_CHARS
     for entry in reversed(chat.messages):
         hidden = entry.confidential and entry.to_user_id != trusted
-        if entry.topic_id != topic_id or entry.owed or entry.closed or hidden or not entry.content:
+        if entry.topic_id != topic_id or entry.owed or entry.closed or hidden:
+            continue
+        if entry.refused or not entry.content:
             continue
         room -= len(_render(entry, chat, HISTORY_CHARS))
         if room < 0 and history:
@@ -41,27 +73,29 @@ def history_for(chat: Chat, topic_id: int | None, *, trusted: int | None = None)
     return history
 
 
-def build(
-    settings: Settings,
-    chat: Chat,
-    *,
-    name: str,
-    memory: str,
-    history: Sequence[Entry],
-    context: dict[str, object],
-    newest: Sequence[Entry],
-) -> list[Message]:
+def build(settings: Settings, material: Material, cut: Cut) -> list[Message]:
+    chat, budget = material.chat, settings.user_memory_budget_chars
     subject = "this group" if chat.is_group else "them"
+    memory = _memory(partial(compile_memory, material.owner), material.owner.items, budget, cut)
     system = [
         standing_instructions(settings, group=chat.is_group),
-        f"# What you remember about {subject} ({as_data(name)})\n{memory or 'Nothing yet.'}",
+        f"# What you remember about {subject} ({as_data(material.name)})\n"
+        + (memory or "Nothing yet."),
     ]
-    turns = [(entry.role, _render(entry, chat, HISTORY_CHARS)) for entry in history]
-    given = {key: value for key, value in context.items() if value}
-    fits = sum(len(_render(entry, chat, BATCH_CHARS)) for entry in newest) <= BATCH_CHARS
-    share = BATCH_CHARS if fits else BATCH_CHARS // len(newest)
-    turns += [("user", f"<context>{as_data(given)}</context>")]
-    turns += [("user", _render(entry, chat, share)) for entry in newest]
+    items = material.about_the_author
+    context = material.context | {
+        "about_the_author": _memory(
+            partial(compile_items, items, scope_of(chat.id)), items, budget, cut
+        ),
+        "recalled": material.recalled[: int(cut.recall * len(material.recalled))],
+    }
+    # With the memory goes all else that people wrote, since a filter may object to any of it.
+    given = {k: v for k, v in context.items() if v and (cut.memory or not isinstance(v, list))}
+    turns = [
+        *_history(material, cut.history),
+        ("user", f"<context>{as_data(given)}</context>"),
+        *(("user", text) for text in _newest(material, cut.newest)),
+    ]
     if turns[0][0] == "assistant":  # Some chat templates insist that a person speaks first.
         turns.insert(0, ("user", "(the conversation so far)"))
     messages: list[Message] = [{"role": "system", "content": "\n\n".join(system)}]
@@ -71,6 +105,37 @@ def build(
         else:
             messages.append({"role": role, "content": text})
     return messages
+
+
+def _memory(within: Callable[[int], str], items: Sequence[Item], budget: int, cut: Cut) -> str:
+    """What is vital stays however small the share, unless that is nothing."""
+    whole = within(budget)
+    if cut.memory in (0, 1):
+        return whole if cut.memory else ""
+    vital = len(outline.of_items([item for item in items if is_vital(item)], ""))
+    return within(min(budget, max(int(cut.memory * len(whole)), 2 * min(vital, VITAL_CHARS) + 2)))
+
+
+def _history(material: Material, share: float) -> list[tuple[str, str]]:
+    """The newest turns. The oldest of them may be cut short."""
+    chat = material.chat
+    room = int(share * sum(min(len(e.content), HISTORY_CHARS) for e in material.history))
+    turns: list[tuple[str, str]] = []
+    for entry in reversed(material.history):
+        if room < min(len(entry.content), SHORTEST_CUT_CHARS):
+            break
+        turns.insert(0, (entry.role, _render(entry, chat, HISTORY_CHARS if share == 1 else room)))
+        room -= min(len(entry.content), HISTORY_CHARS)
+    return turns
+
+
+def _newest(material: Material, share: float) -> list[str]:
+    chat, newest = material.chat, material.newest
+    whole = [_render(entry, chat, BATCH_CHARS) for entry in newest]
+    room = max(int(share * min(sum(map(len, whole)), BATCH_CHARS)), SHORTEST_BATCH_CHARS)
+    if sum(map(len, whole)) <= room:
+        return whole
+    return [_render(entry, chat, max(room // len(newest), 1)) for entry in newest]
 
 
 def standing_instructions(settings: Settings, *, group: bool) -> str:

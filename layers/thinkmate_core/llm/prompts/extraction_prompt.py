@@ -9,9 +9,9 @@ from thinkmate_core.domain.memory.shedding import compile_items
 from thinkmate_core.domain.messages.entries import Turn
 from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.domain.values import clip
-from thinkmate_core.llm.examples import refuse_copies, worked_examples
 from thinkmate_core.llm.outputs import Extraction, GroupExtraction
-from thinkmate_core.llm.prompting import UNBOUNDED, newest_within, task
+from thinkmate_core.llm.prompts.examples import refuse_copies, worked_examples
+from thinkmate_core.llm.prompts.prompting import UNBOUNDED, newest_within, task
 from thinkmate_core.llm.request import Request
 
 MAX_TURN_CHARS = 16_000

@@ -8,7 +8,7 @@ from thinkmate_core.domain.memory.tidying_runs import TidyingKind
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.errors import BadAnswer
 from thinkmate_core.llm.outputs import Compression, Consolidation
-from thinkmate_core.llm.prompting import UNBOUNDED, newest_within, task
+from thinkmate_core.llm.prompts.prompting import UNBOUNDED, newest_within, task
 from thinkmate_core.llm.request import Request
 
 COMPRESSION_TARGET = 0.8

@@ -1,0 +1,47 @@
+"""How one model wants to be asked. It is learned from what its server refuses."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from thinkmate_core.domain.settings import Settings, StructuredMode
+from thinkmate_core.llm.provider_errors import Complaint
+
+_SIMPLER: dict[StructuredMode, StructuredMode] = {
+    "json_schema": "json_object",
+    "json_object": "prompt",
+}
+
+
+@dataclass
+class Dialect:
+    mode: StructuredMode
+    cap: str
+    """The parameter that limits an answer's tokens."""
+    refused: set[str] = field(default_factory=set)
+    too_complex: set[str] = field(default_factory=set)
+    """The purposes whose schema the server cannot enforce, though it can others."""
+
+    @classmethod
+    def usual(cls, settings: Settings) -> "Dialect":
+        # OpenAI's newer models refuse max_tokens, and Ollama ignores its successor.
+        cap = "max_tokens" if settings.llm_base_url else "max_completion_tokens"
+        return cls(settings.llm_structured_mode, cap)
+
+    def mode_for(self, purpose: str) -> StructuredMode:
+        simplified = self.mode == "json_schema" and purpose in self.too_complex
+        return "json_object" if simplified else self.mode
+
+    def adapt(self, complaint: Complaint, purpose: str, body: dict[str, Any]) -> bool:
+        """False when asking another way would not help."""
+        match complaint.kind:
+            case "schema" if self.mode_for(purpose) == "json_schema":
+                self.too_complex.add(purpose)
+            case "schema" | "format" if "response_format" in body:
+                self.mode = _SIMPLER[self.mode_for(purpose)]
+            case "parameter" if complaint.parameter and complaint.parameter in body:
+                self.refused.add(complaint.parameter)
+                if complaint.parameter == self.cap:
+                    self.cap = "max_completion_tokens" if self.cap == "max_tokens" else "max_tokens"
+            case _:
+                return False
+        return True

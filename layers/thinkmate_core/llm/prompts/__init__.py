@@ -1,0 +1,1 @@
+"""What the model is told. The `.md` and `.jsonl` files are the words."""
