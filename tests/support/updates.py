@@ -62,3 +62,9 @@ class Updates:
 
 def _units(text):
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def rich(*blocks):
+    """A rich message's fields. A string is a paragraph."""
+    blocks = [{"type": "paragraph", "text": b} if isinstance(b, str) else b for b in blocks]
+    return {"rich_message": {"blocks": blocks}}

@@ -4,8 +4,11 @@ import re
 from datetime import UTC, datetime
 
 from thinkmate_core.bot import wire
-from thinkmate_core.bot.attachments import media_of, note_for
-from thinkmate_core.domain.messages.entries import Entry, Quote, mark_of
+from thinkmate_core.bot.attachments import mark_of_attachment, media_of, note_for
+from thinkmate_core.bot.replied import quote_of
+from thinkmate_core.bot.unknown import is_of_a_new_kind
+from thinkmate_core.bot.words import Words, words_of
+from thinkmate_core.domain.messages.entries import Entry
 from thinkmate_core.domain.messages.updates import (
     PLACEHOLDER_IDS,
     Command,
@@ -18,12 +21,11 @@ from thinkmate_core.domain.messages.updates import (
 )
 from thinkmate_core.domain.nesting import read_json
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.domain.values import clip
 from thinkmate_core.errors import TooDeep
 from thinkmate_core.telemetry import logger
 
 MAX_BODY_BYTES, MAX_BODY_DEPTH = 2**20, 200
-QUOTE_CHARS = 600
+UNREADABLE = "[a kind of message that cannot be read here]"
 CHAT_TYPES = ("private", "group", "supergroup")
 _COMMAND = re.compile(r"/([A-Za-z0-9_]{1,64})(?:@([A-Za-z0-9_]+))?(?:\s+(.*))?", re.DOTALL)
 
@@ -62,7 +64,12 @@ def _message(
     is_person = sender and not (
         sender.is_bot or message.sender_chat or sender.id in PLACEHOLDER_IDS
     )
-    if typed := _COMMAND.fullmatch(message.text.strip()):
+    changed = message.changed_message
+    # What others add to a person's list is not that person's.
+    if changed and changed.sender and sender and changed.sender.id == sender.id:
+        message, edited = changed, True
+    words = words_of(message)
+    if typed := _COMMAND.fullmatch((words.plain if words.is_rich else message.text).strip()):
         anonymous_admin = message.sender_chat and message.sender_chat.id == chat.id
         author = sender if is_person else chat if anonymous_admin else None
         if author is None or edited or message.forward_origin:
@@ -70,13 +77,22 @@ def _message(
         return _command(message, author, typed, when)
     if sender is None or not is_person:
         return None
-    entry = _entry(message, sender, update_id, settings)
+    entry = _entry(message, sender, words, update_id, settings)
+    limit = words.limit(settings.max_input_chars)
+    past_limit = limit if len(words.plain.strip()) > limit else None
     if edited:
-        return Edited(chat.id, when, entry.model_copy(update={"version": when}))
-    return Said(chat.id, when, entry, chat.title, _mentions(message)) if entry.content else None
+        usable = entry.content and not past_limit
+        return Edited(chat.id, when, entry.model_copy(update={"version": when})) if usable else None
+    if not entry.content and is_of_a_new_kind(message):
+        entry.note = entry.content = UNREADABLE
+    if not entry.content:
+        return None
+    return Said(chat.id, when, entry, chat.title, words.mentions, past_limit)
 
 
-def _entry(message: wire.Message, sender: wire.Peer, update_id: int, settings: Settings) -> Entry:
+def _entry(
+    message: wire.Message, sender: wire.Peer, words: Words, update_id: int, settings: Settings
+) -> Entry:
     note = note_for(message)
     return Entry(
         # The date keeps it unique when a supergroup's ids start again.
@@ -85,62 +101,22 @@ def _entry(message: wire.Message, sender: wire.Peer, update_id: int, settings: S
         sender_id=sender.id,
         sender_name=sender.name,
         username=sender.username,
-        content=f"{note} {_words(message, settings.max_input_chars)}".strip(),
+        content=f"{note} {words.with_links(words.limit(settings.max_input_chars))}".strip(),
         note=note,
+        attached=mark_of_attachment(message),
         created_at=datetime.fromtimestamp(message.date, UTC),
         topic_id=message.topic_id,
         telegram_id=message.message_id or None,
-        forwarded_from=message.forward_origin.name if message.forward_origin else None,
-        quote=_quote(message, settings.bot_id),
+        forwarded_from=message.source,
+        quote=quote_of(message, settings.bot_id),
         album=message.media_group_id or None,
         media=media_of(message),
     )
 
 
-def _words(message: wire.Message, limit: int) -> str:
-    """With the addresses behind its links, as far as they do not take it past the limit."""
-    words = message.text or message.caption
-    for url in dict.fromkeys(span.url for span in message.spans):
-        if url and len(longer := f"{words} [link, not opened: {url}]") <= limit:
-            words = longer
-    return words
-
-
-def _quote(message: wire.Message, bot_id: int) -> Quote | None:
-    quoted = message.reply_to_message
-    # Every message in a topic is, to Telegram, a reply to the topic's opening.
-    if quoted is None or quoted.forum_topic_created is not None:
-        if message.quote is None:
-            return None
-        elsewhere = clip(message.quote.text, QUOTE_CHARS)
-        return Quote(sender_id=-1, sender_name="someone in another chat", text=elsewhere)
-    author = quoted.sender_chat or quoted.sender or quoted.chat
-    whole = f"{note_for(quoted)} {quoted.text or quoted.caption}".strip()
-    return Quote(
-        sender_id=0 if author.id == bot_id else author.id,
-        sender_name=quoted.forward_origin.name if quoted.forward_origin else author.name,
-        text=clip(message.quote.text if message.quote else whole, QUOTE_CHARS),
-        mark=mark_of(whole),
-    )
-
-
-def _mentions(message: wire.Message) -> frozenset[str]:
-    units = (message.text or message.caption).encode("utf-16-le")  # Offsets count these.
-    found = set()
-    for span in message.spans:
-        if span.type == "mention":
-            name = units[2 * span.offset : 2 * (span.offset + span.length)]
-            found.add(name.decode("utf-16-le", "ignore").removeprefix("@").lower())
-        elif span.user:
-            found.add(str(span.user.id))
-    return frozenset(found)
-
-
 def _command(message: wire.Message, author: wire.Peer, typed: re.Match[str], when: int) -> Command:
-    quoted = message.reply_to_message
-    replied_to = (
-        quoted.sender if quoted and not (quoted.forum_topic_created or quoted.sender_chat) else None
-    )
+    quoted = message.replied_to
+    replied_to = quoted.sender if quoted and not quoted.sender_chat else None
     return Command(
         chat_id=message.chat.id,
         stamp=when,

@@ -27,7 +27,7 @@ def photo(**fields):
     ("kind", "file", "name"),
     [
         ("voice", {"mime_type": "audio/ogg"}, "speech.ogg"),
-        ("audio", {"mime_type": "audio/mpeg"}, "speech.mp3"),
+        ("voice", {"mime_type": "audio/mpeg"}, "speech.mp3"),
         ("video_note", {}, "speech.mp4"),
     ],
 )

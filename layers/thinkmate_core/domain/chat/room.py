@@ -28,8 +28,11 @@ class Room(Stored):
 
     def screen(self, entry: Entry) -> None:
         """A quote would carry such a reply into other people's prompts, and on into memory."""
-        if entry.quote and entry.quote.mark in self.confided:
-            entry.quote.text = "(an answer that was meant for one person)"
+        quote = entry.quote
+        # From another topic only an excerpt comes, which cannot be recognised.
+        doubtful = quote and quote.sender_id == 0 and not quote.mark and self.confided
+        if quote and (doubtful or quote.mark in self.confided):
+            quote.text = "(an answer that was meant for one person)"
 
     def spoke(self, topic_id: int | None, now: datetime) -> None:
         self.spoke_at, self.spoke_in, self.since_spoke = now, topic_id, 0

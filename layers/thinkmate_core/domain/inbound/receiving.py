@@ -14,7 +14,8 @@ MOST_BUFFERED_CHARS = 2_000_000
 
 
 def has_room(chat: Chat) -> bool:
-    return sum(len(entry.content) for entry in chat.messages) <= MOST_BUFFERED_CHARS
+    quoted = sum(len(entry.quote.text) for entry in chat.messages if entry.quote)
+    return quoted + sum(len(entry.content) for entry in chat.messages) <= MOST_BUFFERED_CHARS
 
 
 def accept_message(
@@ -31,9 +32,9 @@ def accept_message(
     ):
         return None
     route = routing.route(chat, said, standing, me, settings, now, roll) if me else "addressed"
-    if len(entry.words) > settings.max_input_chars:
+    if said.past_limit:
         if route == "addressed":
-            too_long = at.texts("too_long", limit=settings.max_input_chars)
+            too_long = at.texts("too_long", limit=said.past_limit)
             chat.replies.tell(too_long, now, entry.topic_id)
         return None
     if me:
@@ -54,10 +55,16 @@ def accept_message(
 def accept_edit(chat: Chat, new: Entry, standing: Standing) -> bool:
     """False when the entry is not in the buffer."""
     entry = chat.find(new.message_id)
-    if entry and entry.version < new.version and entry.words != new.words:
-        entry.rewrite(entry.note, new.words, new.version)
+    if entry is None or entry.version >= new.version:
+        return entry is not None
+    # An entry from before attachments were recognised keeps its note.
+    replaced = new.attached != entry.attached and bool(entry.attached or not entry.note)
+    if replaced:
+        entry.attached, entry.media = new.attached, new.media
+    if replaced or entry.words != new.words:
+        entry.rewrite(new.note if replaced else entry.note, new.words, new.version)
         entry.off_record = entry.off_record or not standing.memory_enabled
-    return entry is not None
+    return True
 
 
 def accept_command(chat: Chat, command: Command, at: Occasion) -> bool:

@@ -73,7 +73,7 @@ def check(
 ) -> Lesson:
     """Keep what the owner's own words support. For a group's memory, any member's will do."""
     own = {
-        number: turn
+        number: turn.less_quotations()
         for number, turn in enumerate(turns, 1)
         if turn.is_own_words() and owner.id in (turn.sender_id, chat_id)
     }
@@ -83,6 +83,9 @@ def check(
     for edit in proposal.edits:
         cited = [own[number] for number in dict.fromkeys(edit.sources) if number in own]
         if not cited or (edit.old_text and not saw_memory):
+            continue
+        whole = [turns[number - 1] for number in edit.sources if number in own]
+        if edit.new and _borrowed(edit.new.text, cited, whole):  # From what those turns quote.
             continue
         if supported := _supported(edit, cited, others) if member else edit:
             edits.append(_with_sources(supported, cited, chat_id))

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import model_validator
 
+from thinkmate_core.domain.messages.quoting import without_quotations
 from thinkmate_core.domain.values import (
     LONG_AGO,
     Moment,
@@ -16,20 +17,12 @@ from thinkmate_core.domain.values import (
 )
 
 Owed = Literal["addressed", "optional"]
+ELSEWHERE = -1
 
 
 def mark_of(text: str) -> str:
     """Recognises a message when it is quoted, without keeping its words."""
     return digest(normalised(text))
-
-
-class Quote(Stored):
-    sender_id: int
-    """0 for the bot, as in an entry."""
-    sender_name: str
-    text: str
-    mark: str = ""
-    """Of the whole quoted message, though `text` may be a part of it."""
 
 
 class Media(Stored):
@@ -40,6 +33,22 @@ class Media(Stored):
     mime_type: str
     size: int = 0
     seconds: int = 0
+    extension: str = ""
+    source: str = ""
+    """Names a recording that was not spoken into the chat, and so is someone else's words."""
+
+
+class Quote(Stored):
+    sender_id: int
+    """0 for the bot, as in an entry, and ELSEWHERE for someone in another chat."""
+    sender_name: str
+    text: str
+    mark: str = ""
+    """Of the whole quoted message, though `text` may be a part of it."""
+    note: str = ""
+    """What it held besides words: the start of `text`."""
+    attached: str = ""
+    media: Media | None = None
 
 
 class Turn(Stored):
@@ -68,7 +77,12 @@ class Turn(Stored):
         return turn | {name: value for name, value in blank.items() if turn.get(name) is None}
 
     def is_own_words(self) -> bool:
-        return self.role == "user" and self.forwarded_from is None
+        by_them = self.role == "user" and self.forwarded_from is None
+        return by_them and bool(without_quotations(self.content).strip())
+
+    def less_quotations(self) -> "Turn":
+        """What may be learned from."""
+        return self.model_copy(update={"content": without_quotations(self.content)})
 
     def concerns(self, user_id: int) -> bool:
         return user_id in (self.sender_id, self.to_user_id)
@@ -87,7 +101,9 @@ class Entry(Turn):
     album: str | None = None
     media: Media | None = None
     note: str = ""
-    """What was sent besides words: the start of `content`, which an edit leaves alone."""
+    """What was sent besides words: the start of `content`, which an edit of them leaves."""
+    attached: str = ""
+    """Recognises what the note is about."""
     version: int = 0
     """Grows with each correction, so that a late writer cannot archive an older text."""
 

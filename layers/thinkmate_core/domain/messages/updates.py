@@ -34,6 +34,8 @@ class Said(NamedTuple):
     chat_title: str
     mentions: frozenset[str]
     """Lower-case usernames, or ids for people who have none."""
+    past_limit: int | None = None
+    """The limit on its length, if it is longer."""
 
 
 class Edited(NamedTuple):

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import tzinfo
 
+from thinkmate_core.domain.messages.quoting import left_open
 from thinkmate_core.domain.recall.hits import Hit
 from thinkmate_core.domain.recall.ranking import ItemRow, Row, TurnRow
 from thinkmate_core.domain.text.words import search_terms
@@ -83,6 +84,8 @@ def _excerpt(text: str, weights: Mapping[str, float], limit: int) -> str:
 
     start = max(range(len(pieces) - 2), key=worth)
     stretch = "".join(pieces[start : start + 3]).strip()
+    if mark := left_open("".join(pieces[:start])):
+        stretch = f"{mark}{stretch}"[: limit - 2]
     return f"{'…' if start else ''}{stretch}{'…' if start + 3 < len(pieces) else ''}"
 
 

@@ -59,8 +59,7 @@ async def _said(services: Services, said: Said) -> None:
 async def _edited(services: Services, edited: Edited) -> None:
     new = edited.entry
     arrival = await admit(services, edited.chat_id, new.sender_id)
-    too_long = len(new.words) > services.settings.max_input_chars
-    if arrival is None or not arrival.standing.group_enabled or too_long:
+    if arrival is None or not arrival.standing.group_enabled:
         return
     stored, standing = arrival.chat, arrival.standing
     buffered = await stored.change(lambda chat: receiving.accept_edit(chat, new, standing))

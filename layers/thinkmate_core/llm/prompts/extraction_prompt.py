@@ -97,5 +97,5 @@ def _transcript(turns: Sequence[Turn], owners: Mapping[int, Profile]) -> list[di
             line |= {"sender_id": turn.sender_id, "sender_name": turn.sender_name}
         if turn.forwarded_from is not None:
             line["forwarded_words_of"] = turn.forwarded_from
-        lines.append(line | {"text": clip(turn.content, MAX_TURN_CHARS)})
+        lines.append(line | {"text": clip(turn.less_quotations().content, MAX_TURN_CHARS)})
     return lines
