@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import sys
 import threading
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 
 from bson import json_util
+from moto.core import DEFAULT_ACCOUNT_ID
+from moto.sqs.models import sqs_backends
 
 from tests.support.faults import APP_NAME, DB_COMMANDS, WRITES, Fault
 from tests.support.telegram import TOKEN
@@ -133,15 +136,15 @@ class Bot:
 
     def take_jobs(self, *names):
         """Empty the queues. Jobs with a delay are not seen: a later sweep stands in for them."""
-        jobs = []
-        for url in (self.queues[name] for name in names or self.queues):
-            while got := self.sqs.receive_message(QueueUrl=url, MaxNumberOfMessages=10).get(
-                "Messages"
-            ):
-                jobs += [Job.model_validate_json(message["Body"]) for message in got]
-                if len(got) < 10:
-                    break
-        return jobs
+        # Straight from moto's queues: polling them over HTTP took a third of a test's time.
+        moto = sqs_backends[DEFAULT_ACCOUNT_ID][self.sqs.meta.region_name]
+        return [
+            Job.model_validate_json(message.body)
+            for name in names or self.queues
+            for message in moto.receive_message(
+                self.queues[name].rpartition("/")[2], sys.maxsize, 0, visibility_timeout=HOUR
+            )
+        ]
 
     def drain(self, *names):
         while jobs := self.take_jobs(*names):
