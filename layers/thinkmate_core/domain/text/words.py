@@ -1,15 +1,15 @@
 """Text as search terms. Archived rows keep their terms, so a change here reaches only new rows."""
 
+import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
+from importlib.resources import files
 from itertools import pairwise
 
 import regex
 import Stemmer
-from stop_words import get_stop_words
-from whoosh.lang.stopwords import stoplists
 
 from thinkmate_core.domain.values import normalised
 
@@ -25,7 +25,7 @@ _CONTRACTION = regex.compile(r"\b\w+n['’]t\b|(?<=\w)['’](?:s|m|d|re|ve|ll)\b
 _OPTIONAL_MARK = regex.compile(r"(?<=\p{Latin})\p{M}+|(?<=е)\u0308|\u093c|[\u200c\u200d\ufe0f]")
 _SCRIPT = regex.compile(r"(?P<russian>\p{Cyrillic})|(?P<hindi>\p{Devanagari})")
 
-# What the libraries' lists lack, and the one word that they should not have (Hindi "home").
+# What the published lists lack, and the one word that they should not have (Hindi "home").
 _MORE_STOP_WORDS = {
     "english": "would could might shall also",
     "russian": "это мои мое мою моей моего",
@@ -125,8 +125,7 @@ def _stemmer(language: str) -> "Stemmer.Stemmer":
 
 @cache
 def _stop_words(language: str) -> frozenset[str]:
-    # Snowball's short lists come first: the longer ones drop "computer", "fire" and "work".
-    code = {"english": "en", "spanish": "es", "russian": "ru"}.get(language)
-    listed = stoplists[code] if code else get_stop_words(language)
+    file = files("thinkmate_core.domain.text").joinpath("stop_words.toml")
+    listed = tomllib.loads(file.read_text(encoding="utf-8"))[language].split()
     words = [*listed, *_MORE_STOP_WORDS.get(language, "").split()]
     return frozenset(map(_fold, words)) - _NEVER_STOP_WORDS
