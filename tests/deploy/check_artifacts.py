@@ -63,6 +63,7 @@ def test_a_message_becomes_a_reply_and_a_memory_cold_and_warm(deployment, tmp_pa
         assert deployment.request("Create")["Status"] == "SUCCESS"
         deployment.go_round("Keeps bees", 1)
         deployment.go_round("Lives in Lisbon", 2)
+        deployment.tell("/timezone London, Ontario", 3)  # The build keeps few of its tables.
         assert deployment.request("Delete")["Status"] == "SUCCESS"
 
         for function in FUNCTIONS:
@@ -75,7 +76,9 @@ def test_a_message_becomes_a_reply_and_a_memory_cold_and_warm(deployment, tmp_pa
             assert megabytes < deployment.stack.function(function)["MemorySize"] / 2
 
     assert deployment.facts() == ["Keeps bees", "Lives in Lisbon"]
-    assert deployment.telegram.texts(PERSON) == [
+    *talk, zone = deployment.telegram.texts(PERSON)
+    assert "America/Toronto" in zone
+    assert talk == [
         "re: fact: Keeps bees",
         "thinking of you",
         "re: fact: Lives in Lisbon",

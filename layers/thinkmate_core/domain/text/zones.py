@@ -4,8 +4,14 @@ import re
 import unicodedata
 from datetime import UTC, timedelta, timezone, tzinfo
 from functools import cache
+from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
+from thinkmate_core.domain.text import places
+from thinkmate_core.domain.text.gazetteer import Place
+
+LONGEST_NAME = 200
+_CONTINENTS = ("africa", "america", "asia", "atlantic", "australia", "europe", "indian", "pacific")
 _OFFSET = re.compile(r"(?:utc|gmt)? ?([+-]) ?(\d{1,2})(?:[:.h]?([03]0|45)|([.,]5))?", re.ASCII)
 _WIDEST_OFFSET = timedelta(hours=14)
 # The database's own EST and MST keep no summer time, which is not what people mean by them.
@@ -14,7 +20,7 @@ _AMERICAN = {
     for letter, city in {"e": "New_York", "m": "Denver", "p": "Los_Angeles"}.items()
     for season in "sd"
 }
-# Big cities that have no zone named after them.
+# Like the cities that zones are named after, these never ask, whatever else has their name.
 _CITIES = {
     "Asia/Kolkata": "Mumbai, Delhi, New Delhi, Bengaluru, Bangalore, Chennai, Pune, India",
     "Asia/Shanghai": "Beijing, Guangzhou, Shenzhen, China",
@@ -29,17 +35,49 @@ _CITIES = {
 }
 
 
+class Candidate(NamedTuple):
+    zone: str
+    place: str = ""
+    """Such as "Cambridge, United States". Empty if the text was a zone's own name."""
+
+
 def parse_zone(text: str) -> str | None:
-    """The stored name for an IANA zone, a city in one, or an offset from UTC."""
-    typed = " ".join(text.strip("\"' ").lower().split())
+    """The stored name for an IANA zone, a place or an offset. None if unknown or ambiguous."""
+    found = zone_candidates(text)
+    return found[0].zone if len(found) == 1 else None
+
+
+def zone_candidates(text: str) -> list[Candidate]:
+    """What the text may mean, the likeliest first. Just one means that there is no need to ask."""
+    typed = " ".join(text[:LONGEST_NAME].strip("\"' ").lower().split())
     typed = re.sub("[\u2010-\u2015\u2212]", "-", typed)  # Phones turn a hyphen into any dash.
     if offset := _offset(typed):
-        return str(offset)
-    return _names().get(_plain(typed)) or _names().get(_plain(typed.partition(",")[0]))
+        return [Candidate(str(offset))]
+    if zone := _names().get(_plain(typed.rstrip(",!?").removesuffix(" time"))):
+        return [Candidate(zone)]
+    head = typed.partition(",")[0]
+    zone = _names().get(_plain(head))
+    if zone and _is_zone_itself(head, zone) and not places.is_city(head):
+        return [Candidate(zone)]
+    found = [Candidate(place.zone, place.title) for place in _places(typed)]
+    return found or ([Candidate(zone)] if zone else [])
 
 
 def zone_of(name: str | None) -> tzinfo:
     return (_offset(name.lower()) or ZoneInfo(name)) if name else UTC
+
+
+def _is_zone_itself(name: str, zone: str) -> bool:
+    """What follows "EST," changes nothing, but "Nome, Texas" is not America/Nome."""
+    return _plain(name) in (_plain(zone), *_AMERICAN)
+
+
+def _places(typed: str) -> list[Place]:
+    continent, slash, city = typed.partition("/")
+    if slash and continent in _CONTINENTS:  # A zone that was made up, like Europe/Leeds.
+        found = [p for p in places.find(city) if p.zone.lower().startswith(f"{continent}/")]
+        return places.contenders(found)
+    return places.contenders(places.find(typed)) or ([] if slash else places.guesses(typed))
 
 
 def _offset(typed: str) -> timezone | None:

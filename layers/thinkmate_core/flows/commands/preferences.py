@@ -5,7 +5,7 @@ from thinkmate_core.domain.reminders import wording
 from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.flows.commands.call import Call, Response
 from thinkmate_core.flows.preferences.switches import set_switch
-from thinkmate_core.flows.preferences.zone import set_zone
+from thinkmate_core.flows.preferences.zone import Ambiguous, set_zone
 
 
 async def flip(switch: Switch, call: Call) -> Response:
@@ -18,6 +18,12 @@ async def timezone(call: Call) -> Response:
     zoned = await set_zone(call.services, call.asker, call.command.argument)
     if zoned is None:
         return call.say("zone_unset")
+    if isinstance(zoned, Ambiguous):
+        rows = [
+            call.buttons((call.text("zone_choice", zone=zone, place=place), "timezone", zone))
+            for zone, place in zoned.candidates
+        ]
+        return Response(call.text("zone_ambiguous"), rows)
     texts = call.services.texts
     now = texts.moment(call.services.clock.now(), zone_of(zoned.zone))
     lines = [

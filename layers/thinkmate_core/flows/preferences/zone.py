@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from thinkmate_core.domain.reminders.agenda import Scheduled
-from thinkmate_core.domain.text.zones import parse_zone
+from thinkmate_core.domain.text.zones import Candidate, zone_candidates
 from thinkmate_core.errors import Denied
 from thinkmate_core.flows.asker import Asker
 from thinkmate_core.flows.services import Services
@@ -15,14 +15,22 @@ class Zoned(NamedTuple):
     """The reminders that moved with them, or that had waited for a zone."""
 
 
-async def set_zone(services: Services, asker: Asker, typed: str) -> Zoned | None:
+class Ambiguous(NamedTuple):
+    """Nothing was set: the person must choose."""
+
+    candidates: list[Candidate]
+
+
+async def set_zone(services: Services, asker: Asker, typed: str) -> Zoned | Ambiguous | None:
     """With nothing typed it stays as it is. None if they have none."""
     stored = await asker.private_profile(services)
     if typed:
-        chosen = parse_zone(typed)
-        if chosen is None:
+        found = zone_candidates(typed)
+        if not found:
             raise Denied("zone_unknown")
-        await stored.change(lambda profile: profile.set_zone(chosen, asker.stamp))
+        if len(found) > 1:
+            return Ambiguous(found)
+        await stored.change(lambda profile: profile.set_zone(found[0].zone, asker.stamp))
     zone, now = stored.value.timezone, services.clock.now()
     if zone is None:
         return None

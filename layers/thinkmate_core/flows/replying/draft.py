@@ -12,7 +12,8 @@ from thinkmate_core.domain.reminders import wording
 from thinkmate_core.domain.reminders.promises import may_ask_for_one
 from thinkmate_core.domain.replying.batches import Batch
 from thinkmate_core.domain.replying.drafts import Draft
-from thinkmate_core.domain.text.zones import parse_zone, zone_of
+from thinkmate_core.domain.text.zone_guess import checked_zone
+from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.errors import BadAnswer
 from thinkmate_core.flows import model_calls
 from thinkmate_core.flows.recall.recall import recall
@@ -66,7 +67,8 @@ async def _for_person(services: Services, chat: Chat, batch: Batch) -> Draft:
             payers=[chat.id],
         )
     )
-    zone_guess = parse_zone(said.timezone) if said.timezone else None
+    their_words = "\n".join(entry.content for entry in batch.entries)
+    zone_guess = checked_zone(said.timezone, their_words) if said.timezone else None
     return Draft(
         new_token(),
         said.reply,
