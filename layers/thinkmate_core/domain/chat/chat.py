@@ -102,9 +102,11 @@ class Chat(Record):
         if entry := self.find(message_id):
             entry.refused = True
 
-    def heard_from(self, stamp: int) -> None:
+    def heard_from(self, stamp: int, topic_id: int | None) -> None:
         """Someone wrote: the bot is not shut out, and a check-in would now be out of place."""
         self.presence.heard_from(stamp)
+        if not self.is_group:
+            self.presence.last_topic_id = topic_id
         self.replies.withdraw_checkins()
 
     def fall_silent(self) -> None:

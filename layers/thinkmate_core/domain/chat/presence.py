@@ -8,6 +8,8 @@ class Presence(Section):
     """The id to send to, once a group has become a supergroup. The chat's own never changes."""
     absent: bool = False
     membership_stamp: int = 0
+    last_topic_id: int | None = None
+    """Where a person last wrote in their own chat, and so where the bot speaks first."""
 
     def heard_from(self, stamp: int) -> None:
         self.absent = self.absent and stamp < self.membership_stamp

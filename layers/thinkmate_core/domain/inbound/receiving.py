@@ -41,7 +41,7 @@ def accept_message(
         routing.note_message(chat, route, settings, now)
         chat.room.title = said.chat_title
         chat.room.screen(entry)
-    chat.heard_from(said.stamp)
+    chat.heard_from(said.stamp, entry.topic_id)
     entry.off_record = not standing.memory_enabled
     chat.insert(entry)
     if route in ("addressed", "continued"):
@@ -72,7 +72,7 @@ def accept_command(chat: Chat, command: Command, at: Occasion) -> bool:
     is_new = seen.first_press(press_id) if press_id else seen.first_sight(command.stamp)
     if not is_new or not _within_flood_limit(chat, command.sender_id, command.topic_id, at):
         return False
-    chat.heard_from(command.stamp)
+    chat.heard_from(command.stamp, command.topic_id)
     chat.dialog.commands.append(command)
     return True
 

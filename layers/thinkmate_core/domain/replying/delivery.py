@@ -42,6 +42,16 @@ def put_off(message: Outgoing, wait: float | None, now: datetime) -> None:
     retry.at = after(now, wait) if wait else min(retry.at, after(now, LONGEST_WAIT_SECS))
 
 
+def refused(chat: Chat, message: Outgoing) -> None:
+    """A person may have deleted the topic, so in their own chat it is tried once outside it."""
+    if chat.is_group or message.topic_id is None:
+        close(chat, message)
+        return
+    if chat.presence.last_topic_id == message.topic_id:
+        chat.presence.last_topic_id = None
+    message.topic_id = None
+
+
 def close(chat: Chat, message: Outgoing) -> None:
     chat.replies.outbox.remove(message)
     chat.settle(message.answers)

@@ -24,6 +24,7 @@ def fire(chat: Chat, at: Occasion) -> None:
             kind="reminder",
             text=at.texts("reminder_late" if late else "reminder", what=reminder.text, when=when),
             created_at=at.now,
+            topic_id=chat.presence.last_topic_id,
             to_user_id=chat.id,
             off_record=True,
         )

@@ -48,7 +48,7 @@ def already_heard(chat: Chat, quote: Quote) -> str:
     return next((entry.note for entry in heard), "")
 
 
-def heard_from(media: Media, transcript: str) -> str:
+def as_heard(media: Media, transcript: str) -> str:
     return f"[{media.source}] {quoted(transcript)}" if media.source and transcript else transcript
 
 

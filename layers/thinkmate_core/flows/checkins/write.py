@@ -55,6 +55,7 @@ async def _write_first(services: Services, holder: Holder) -> None:
             kind="checkin",
             text=text,
             created_at=services.clock.now(),
+            topic_id=holder.chat.presence.last_topic_id,
             to_user_id=user_id,
             off_record=not stored.value.memory_enabled,
         )
@@ -67,7 +68,9 @@ async def _draft(services: Services, chat: Chat, person: Profile, events: list[E
         "task": instructions("checkin"),
         "ask_about": [describe(event) for event in events],
     }
-    material = Material(chat, person.display_name, person, history_for(chat, None), context)
+    material = Material(
+        chat, person.display_name, person, history_for(chat, chat.presence.last_topic_id), context
+    )
     said = await Fitting(settings, material, now).ask(
         lambda messages: model_calls.complete(
             services, Request("checkin", Spoken, messages), payers=[chat.id]

@@ -59,7 +59,7 @@ async def _step(services: Services, holder: Holder, message: Outgoing, parts: li
         await membership.note_reach(services, holder.chat)
     except Refused as error:
         services.tally.failure("sending a message", error)
-        await _record(holder, message, delivery.close)
+        await _record(holder, message, delivery.refused)
     else:
         last = delivery.next_part(message) + 1 >= len(parts)
         await _record(

@@ -9,7 +9,7 @@ from thinkmate_core.domain.replying.batches import Batch
 from thinkmate_core.domain.replying.media import (
     Perceived,
     already_heard,
-    heard_from,
+    as_heard,
     refusal_of,
     seconds_of,
     store_perceived,
@@ -82,7 +82,7 @@ async def _hear(services: Services, media: Media, data: bytes, payers: list[int]
     name = f"speech.{formats.true_sound_extension(data, media.mime_type, media.extension)}"
     seconds = seconds_of(media, len(data))
     heard = await model_calls.transcribe(services, name, data, seconds, payers=payers)
-    return heard_from(media, clip(clean(heard), MOST_TRANSCRIPT_CHARS))
+    return as_heard(media, clip(clean(heard), MOST_TRANSCRIPT_CHARS))
 
 
 async def _see(
