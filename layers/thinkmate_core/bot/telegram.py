@@ -88,10 +88,19 @@ class BotApi:
             if "not modified" not in str(error):
                 raise
 
-    async def send_file(self, chat_id: int, name: str, data: bytes) -> None:
-        with _translated():
-            file = types.BufferedInputFile(data, name)
-            await self._bot.send_document(chat_id, file, request_timeout=FILE_SECS // 2)
+    async def send_file(
+        self, chat_id: int, name: str, data: bytes, *, topic_id: int | None = None
+    ) -> None:
+        file = types.BufferedInputFile(data, name)
+        try:
+            with _translated():
+                await self._bot.send_document(
+                    chat_id, file, message_thread_id=topic_id, request_timeout=FILE_SECS // 2
+                )
+        except Refused as error:
+            if topic_id is None or "thread not found" not in str(error):
+                raise
+            await self.send_file(chat_id, name, data)
 
     async def typing(self, chat_id: int, topic_id: int | None) -> None:
         with _translated():

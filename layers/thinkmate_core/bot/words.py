@@ -5,6 +5,7 @@ from typing import NamedTuple
 from thinkmate_core.bot import wire
 from thinkmate_core.bot.rich import box
 from thinkmate_core.domain.messages.quoting import quoted
+from thinkmate_core.domain.text.markdown import MOST_ENTITIES
 
 LONGEST_TEXT = 4096
 # Telegram's 32,768, and room for the bullets and bars that stand for its layout.
@@ -55,9 +56,10 @@ def list_of(checklist: wire.Checklist) -> Words:
 
 def _marked(text: str, spans: list[wire.Span]) -> str:
     units, pieces, done = _units(text), [], 0
-    for span in sorted(spans, key=lambda span: span.offset):
+    quotations = [span for span in spans if span.type in ("blockquote", "expandable_blockquote")]
+    for span in sorted(quotations[:MOST_ENTITIES], key=lambda span: span.offset):
         start, end = max(done, 2 * span.offset), min(len(units), 2 * (span.offset + span.length))
-        if span.type in ("blockquote", "expandable_blockquote") and start < end:
+        if start < end:
             pieces += [_text(units[done:start]), quoted(_text(units[start:end]))]
             done = end
     return "".join([*pieces, _text(units[done:])])

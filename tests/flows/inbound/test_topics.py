@@ -18,10 +18,9 @@ def topics(bot, method="sendMessage"):
     return [call.params.get("message_thread_id") for call in bot.telegram.calls(method)]
 
 
-def delete_topics(bot):
+def delete_topics(bot, method="sendMessage"):
     gone = refusal(400, "Bad Request: message thread not found")
-    for method in ("sendMessage", "sendDocument"):
-        bot.telegram.always[method] = lambda c: gone if "message_thread_id" in c.params else None
+    bot.telegram.always[method] = lambda c: gone if "message_thread_id" in c.params else None
 
 
 def test_replies_notices_answers_and_typing_stay_in_their_topic(bot):
@@ -72,3 +71,14 @@ def test_but_a_group_s_topic_does_not_spill_into_general(bot):
     delete_topics(bot)
 
     assert bot.say("@mate_bot hello", to=GROUP, **topic(5)) + bot.wait(60) == []
+
+
+@pytest.mark.parametrize("command", ["/export", "/reset confirm"])
+@pytest.mark.parametrize("deleted", [False, True])
+def test_a_backup_comes_where_it_was_asked_for(bot, command, deleted):
+    bot.say("hello")
+    if deleted:
+        delete_topics(bot, "sendDocument")
+    bot.say(command, **topic(5))
+
+    assert topics(bot, "sendDocument") == [None if deleted else 5]

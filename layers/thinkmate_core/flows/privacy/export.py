@@ -25,7 +25,8 @@ class Holdings(NamedTuple):
 async def send_export(services: Services, asker: Asker) -> bool:
     """Send the asker their backup. False if Telegram would not take it."""
     asker.must_be_in_private()
-    return await upload(services, asker.user_id, (await gather(services, asker.user_id)).backup)
+    holdings = await gather(services, asker.user_id)
+    return await upload(services, asker.user_id, holdings.backup, asker.topic_id)
 
 
 async def export(services: Services, user_id: int) -> bytes | None:
@@ -62,11 +63,13 @@ async def gather(services: Services, user_id: int) -> Holdings:
     return Holdings(backup, cuts, stored.exists or bool(turns or others))
 
 
-async def upload(services: Services, chat_id: int, backup: Backup) -> bool:
+async def upload(
+    services: Services, chat_id: int, backup: Backup, topic_id: int | None = None
+) -> bool:
     name, data = f"backup_{backup.user_id}.json", backup.to_bytes()
     for _ in range(UPLOAD_TRIES):
         try:
-            await services.telegram().send_file(chat_id, name, data)
+            await services.telegram().send_file(chat_id, name, data, topic_id=topic_id)
         except TryLater as error:
             if (wait := error.retry_after or 1) > LONGEST_WAIT_SECS:
                 break

@@ -15,7 +15,7 @@ async def reset(services: Services, asker: Asker) -> bool:
     asker.must_be_in_private()
     settings = services.settings
     holdings = await gather(services, asker.user_id)
-    sent = await upload(services, asker.user_id, holdings.backup)
+    sent = await upload(services, asker.user_id, holdings.backup, asker.topic_id)
     if settings.reset_backup_to_logs_channel and settings.logs_channel_id:
         await upload(services, settings.logs_channel_id, holdings.backup)
     await _erase_all(services, holdings, asker.work_id)
