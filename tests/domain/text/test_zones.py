@@ -87,11 +87,12 @@ def test_a_word_or_a_made_up_name_is_no_place(typed):
 
 
 def test_a_city_that_a_zone_is_named_after_never_asks():
-    zones = [zone for zone in available_timezones() if "/" in zone and "Etc/" not in zone]
+    known = available_timezones()
+    zones = [zone for zone in known if "/" in zone and "Etc/" not in zone]
 
     for city in {zone.rpartition("/")[2] for zone in zones}:
         [only] = zone_candidates(city.replace("_", " "))
-        assert only.zone in available_timezones()
+        assert only.zone in known
         assert only.place == ""
 
 
