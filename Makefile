@@ -5,7 +5,7 @@ READY := .venv/.ready
 # The newest is the last that aiogram supports.
 SUITABLE := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))' 2>/dev/null
 
-.PHONY: install chat test lint python-is-gone
+.PHONY: install chat test test-quick lint python-is-gone
 
 install: $(READY)
 
@@ -29,6 +29,9 @@ chat: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest -n 2 --dist worksteal
+
+test-quick: $(READY)
+	$(BIN)/pytest -m "not server"
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -40,6 +40,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+SERVER_FIXTURES = {"mongo_uri", "sqs", "aws_server", "thinkmate"}
+
+
+def pytest_itemcollected(item):
+    """`make test-quick` leaves out a test that uses a server, through whichever fixture."""
+    if SERVER_FIXTURES.intersection(item.fixturenames):
+        item.add_marker("server")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
     """A test whose scripted answer or failure was never asked for has not tested it."""

@@ -3,7 +3,10 @@
 import subprocess
 import sys
 
+import pytest
 
+
+@pytest.mark.server
 def test_nothing_is_lost_under_faults(pytestconfig):
     command = [sys.executable, "-m", "benchmarks.soak", "--seeds", "1", "--messages", "400"]
     run = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
