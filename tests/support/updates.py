@@ -23,6 +23,10 @@ class Updates:
     def __init__(self, clock):
         self._clock, self._ids = clock, itertools.count(1)
 
+    def skip(self, count):
+        """Past the ids that stored data has seen."""
+        self._ids = itertools.count(next(self._ids) + count)
+
     def _now(self):
         return int(self._clock.now().timestamp())
 
