@@ -4,13 +4,16 @@
 MEANING_READY := $(if $(filter 0,$(MEANING)),,.venv-embeddings/.ready)
 MEANING_FLAG := $(if $(MEANING_READY),--embeddings-python .venv-embeddings/bin/python)
 
-.PHONY: soak bench bench-recall bench-recall-scale check-model check-speech
+.PHONY: soak bench bench-history bench-recall bench-recall-scale check-model check-speech
 
 soak: $(READY)
 	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+bench-history: $(READY)
+	$(BIN)/python -m benchmarks.speed --only history
 
 bench-recall: $(READY) $(MEANING_READY)
 	$(if $(LOCOMO),,$(error Give the data set's file: make bench-recall LOCOMO=locomo10.json))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from datetime import UTC, datetime
 
+from tests.support.backups import file_of, restore
 from thinkmate_core.config import parse_settings
 from thinkmate_core.domain.memory.items import Fact
 from thinkmate_core.domain.memory.profile import Profile
@@ -12,7 +13,6 @@ from thinkmate_core.domain.privacy.backup import Backup, SavedTurn
 from thinkmate_core.domain.values import FORMAT_VERSION
 from thinkmate_core.flows.memory.embedding import embed_archive
 from thinkmate_core.flows.operating.setup import prepare_database
-from thinkmate_core.flows.privacy.restore import restore
 from thinkmate_core.flows.services import Services
 from thinkmate_core.runtime import Worker
 
@@ -45,7 +45,7 @@ async def import_person(
         archived_items=profile.retiring,
     )
     await prepare_database(services)
-    await restore(services, backup.to_bytes())
+    await restore(services, file_of(backup))
 
 
 def embed_all(worker: Worker, user_id: int) -> None:

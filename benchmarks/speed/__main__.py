@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 from io import StringIO
 
 from benchmarks.fleet.stage import fresh_mongod, isolate
-from benchmarks.speed import cold, costs, growth, limits, pace, scans, splitting
+from benchmarks.speed import cold, costs, growth, history, limits, pace, scans, splitting
 from benchmarks.speed.figures import HEADING
 from thinkmate_core.telemetry import logger
 
@@ -24,12 +24,14 @@ MEASURES = {
     "splitting": splitting.splitting,
     "limits": limits.limits,
     "throughput": pace.throughput,
+    "history": history.history,
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
+    usual = [name for name in MEASURES if name != "history"]  # It takes minutes.
+    parser.add_argument("--only", nargs="+", choices=MEASURES, default=usual)
     names = parser.parse_args().only
     isolate()
     logger.setLevel("WARNING")

@@ -6,6 +6,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -19,7 +20,7 @@ from tests.support.updates import GROUP, ILKA
 from thinkmate_core.domain.jobs import Job
 from thinkmate_ops.events import Event, http_event, sqs_event
 
-RUNS, ROUNDS, PATIENCE_SECS = 5, 5, 300
+RUNS, ROUNDS, PATIENCE_SECS = 5, 5, 900
 INSTANCE = [sys.executable, "-P", str(Path(__file__).with_name("instance.py").resolve())]
 PACKAGES = (
     "aiogram, pymongo, motor.motor_asyncio, pydantic, openai, mangum, aws_lambda_powertools, boto3"
@@ -35,7 +36,7 @@ def cold_start(uri: str) -> Iterator[Figure]:
     with desk_on(uri) as desk:
         for _ in range(RUNS):
             began = time.perf_counter()
-            _instance(desk, "webhook", [posted(desk, "hello")])
+            peak_of(desk, "webhook", [posted(desk, "hello")])
             between = time.perf_counter()
             subprocess.run(bare_import, check=True, timeout=PATIENCE_SECS)
             ours.append(between - began)
@@ -51,37 +52,47 @@ def memory(uri: str) -> Iterator[Figure]:
         questions = desk.give_a_past(ILKA, turns=2000)
         events = [{"sweep": True}, posted(desk, "/profile")]
         for question, fact in zip(questions[:ROUNDS], FACTS, strict=False):
-            events += [posted(desk, f"{question} fact: Once {fact}"), _job("reply", ILKA)]
-        events += [posted(desk, "@mate_bot hello", to=GROUP), _job("reply", GROUP)]
-        peak = _instance(desk, "webhook", [*events, posted(desk, "/new")])
+            events += [posted(desk, f"{question} fact: Once {fact}"), queued("reply", ILKA)]
+        events += [posted(desk, "@mate_bot hello", to=GROUP), queued("reply", GROUP)]
+        peak = peak_of(desk, "webhook", [*events, posted(desk, "/new")])
         require(len(desk.telegram.texts()) == ROUNDS + 3, "every answer")
         detail = f"a sweep, 2 commands and {ROUNDS + 1} replies, on 2000 archived turns"
         yield Figure("Peak memory of the webhook function, MB", round(peak), 300, detail)
 
-        peak = _instance(desk, "maintenance", [_job("extract", ILKA), _job("consolidate", ILKA)])
+        peak = peak_of(desk, "maintenance", [queued("extract", ILKA), queued("consolidate", ILKA)])
         require(len(desk.facts()) > len(FACTS), "an extraction")
         require(desk.profile()["profile_summary"], "a consolidation")
         detail = "an extraction and a consolidation"
         yield Figure("Peak memory of the maintenance function, MB", round(peak), 150, detail)
 
 
-def _instance(desk: Desk, function: str, events: Sequence[Event]) -> float:
-    finished = subprocess.run(
-        [*INSTANCE, function],
-        input=json.dumps(events),
-        env=os.environ | desk.env,
-        cwd=Path(__file__).parent,  # Away from the developer's .env.
-        stdout=subprocess.PIPE,
-        text=True,
-        check=True,
-        timeout=PATIENCE_SECS,
-    )
-    return float(finished.stdout.splitlines()[-1])
+def start(desk: Desk, function: str, events: Sequence[Event | str]) -> "subprocess.Popen[str]":
+    with tempfile.TemporaryFile("w+") as file:
+        json.dump(events, file)
+        file.seek(0)
+        return subprocess.Popen(
+            [*INSTANCE, function],
+            stdin=file,
+            env=os.environ | desk.env,
+            cwd=Path(__file__).parent,  # Away from the developer's .env.
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+
+def peak_of(desk: Desk, function: str, events: Sequence[Event | str]) -> float:
+    with start(desk, function, events) as instance:
+        try:
+            printed, _ = instance.communicate(timeout=PATIENCE_SECS)
+        finally:
+            instance.kill()
+    require(instance.returncode == 0, f"running {function}")
+    return float(printed.splitlines()[-1])
 
 
 def posted(desk: Desk, text: str, **fields: int) -> Event:
     return http_event(json.dumps(desk.updates.message(text, **fields)), SECRET)
 
 
-def _job(kind: str, chat_id: int) -> Event:
+def queued(kind: str, chat_id: int) -> Event:
     return sqs_event([Job(kind=kind, id=chat_id).model_dump_json()])

@@ -1,5 +1,6 @@
 """A cold Lambda instance: `python instance.py FUNCTION < events.json`.
 
+With `thinkmate` for FUNCTION it is that command, and reads a list of its arguments.
 Prints its peak memory in megabytes as the last line, and leaves without tidying up.
 """
 
@@ -14,9 +15,13 @@ from thinkmate_ops.events import Context
 
 
 def main(function: str) -> None:
-    handler = importlib.import_module(f"thinkmate_functions.{function}").handler
-    for event in json.load(sys.stdin):
-        handler(event, Context(function, 120))
+    events = json.load(sys.stdin)
+    if function == "thinkmate":
+        importlib.import_module("thinkmate_ops.cli").thinkmate(events, standalone_mode=False)
+    else:
+        handler = importlib.import_module(f"thinkmate_functions.{function}").handler
+        for event in events:
+            handler(event, Context(function, 120))
     # getrusage would report the parent's peak if that is higher.
     peak = re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())[0]
     print(int(peak) / 1024, flush=True)

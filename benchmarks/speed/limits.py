@@ -40,7 +40,7 @@ def limits(uri: str) -> Iterator[Figure]:
         file.write_text("[" * 10**7)
         yield _import(desk, "a backup nested ten million deep", file, "nested more than")
         os.truncate(file, HUGE_FILE)
-        yield _import(desk, "a 4 GB backup", file, "larger than 100 MB")
+        yield _import(desk, "a 4 GB backup", file, "larger than 1 GB")
 
 
 def _post(desk: Desk, what: str, events: Sequence[Event], cause: str) -> Figure:

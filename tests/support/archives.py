@@ -2,11 +2,11 @@
 
 from datetime import UTC, datetime, timedelta
 
+from tests.support.backups import file_of, restore
 from tests.support.updates import ILKA
 from thinkmate_core.domain.memory.items import Fact, Retired
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.privacy.backup import Backup, SavedTurn
-from thinkmate_core.flows.privacy.restore import restore
 from thinkmate_core.flows.recall.recall import recall
 
 FIRST_DAY = datetime(2025, 3, 1, 22, tzinfo=UTC)
@@ -47,7 +47,7 @@ def had_said(bot, texts, *, facts=(), old=(), apart=timedelta(days=1)):
         archived_turns=turns,
         archived_items=list(old),
     )
-    bot.flow(restore, backup.to_bytes())
+    bot.flow(restore, file_of(backup))
     bot.db.chat_buffers.update_one({"_id": ILKA}, {"$set": {"messages": []}})
 
 

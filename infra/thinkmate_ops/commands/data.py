@@ -1,10 +1,11 @@
 """`thinkmate export`, `import` and `erase`: one person's data."""
 
+import shutil
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 import click
 
-from thinkmate_core.domain.privacy.backup import MAX_BACKUP_BYTES
 from thinkmate_core.domain.privacy.restoring import LeftOut
 from thinkmate_core.flows.privacy import export, reset, restore
 from thinkmate_ops.console import open_console
@@ -19,6 +20,7 @@ LEFT_OUT: dict[LeftOut, str] = {
     "reminders": "reminders beyond the most that a chat holds",
     "switches": "switches that are on in the file, and that the person has since turned off",
     "unknown": "top-level keys that this version does not know",
+    "parts": "other parts of this backup, which were not given (at least)",
 }
 
 
@@ -27,21 +29,22 @@ LEFT_OUT: dict[LeftOut, str] = {
 @click.option("-o", "--output", type=click.File("wb", lazy=True), default="-", help="A file.")
 def export_person(user_id: int, output: BinaryIO) -> None:
     """Print all that is kept about a person, as JSON."""
-    with default_database(), open_console() as console:
-        backup = console.run(export.export, user_id)
-    if backup is None:
-        raise CannotRun(f"Nothing is stored about user {user_id}.")
-    output.write(backup)
+    with TemporaryFile() as whole:  # So that a failure spoils no older file of that name.
+        with default_database(), open_console() as console:
+            if not console.run(export.export, user_id, whole):
+                raise CannotRun(f"Nothing is stored about user {user_id}.")
+        whole.seek(0)
+        shutil.copyfileobj(whole, output)
 
 
 @click.command("import")
-@click.argument("file", type=click.File("rb"))
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.File("rb"))
 @click.option("--overwrite", is_flag=True, help="Replace a profile that is newer than the file.")
-def import_person(file: BinaryIO, overwrite: bool) -> None:
-    """Restore an export, or a backup from the long-polling ThinkMate."""
+def import_person(files: tuple[BinaryIO, ...], overwrite: bool) -> None:
+    """Restore an export or all of its parts, or a backup from the long-polling ThinkMate."""
     with default_database(), open_console() as console:
         console.create_indexes()
-        done = console.run(restore.restore, file.read(MAX_BACKUP_BYTES + 1), overwrite=overwrite)
+        done = console.run(restore.restore, *files, overwrite=overwrite)
     if done.repeated:
         click.echo(f"This file was imported for user {done.user_id} before. Nothing changed.")
     else:

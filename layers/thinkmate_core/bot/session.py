@@ -1,15 +1,29 @@
 """aiogram's HTTP session, but for what it does with a message that has been sent."""
 
+from collections.abc import AsyncGenerator
 from contextlib import suppress
 from http import HTTPStatus
-from typing import Any, get_args
+from typing import IO, Any, get_args
 
 import aiohttp
 from aiogram import Bot
 from aiogram.client.session.aiohttp import AiohttpSession
 from aiogram.exceptions import TelegramNetworkError
 from aiogram.methods import TelegramMethod
-from aiogram.types import Message
+from aiogram.types import InputFile, Message
+
+
+class OpenFile(InputFile):
+    """aiogram's own kinds need a file's name on disk, or all of its bytes."""
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        super().__init__(name)
+        self._file = file
+
+    async def read(self, bot: Bot) -> AsyncGenerator[bytes, None]:
+        self._file.seek(0)
+        while chunk := self._file.read(self.chunk_size):
+            yield chunk
 
 
 class Session(AiohttpSession):

@@ -1,15 +1,17 @@
 """Calls to the Bot API, through aiogram. Its errors leave here as ours, and without the token."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from io import BytesIO
+from typing import IO
 
 import aiohttp
 from aiogram import Bot, exceptions, types
 from aiogram.client.telegram import TelegramAPIServer
 
-from thinkmate_core.bot.session import Session
+from thinkmate_core.bot.session import OpenFile, Session
 from thinkmate_core.bot.wire import ALLOWED_UPDATES
 from thinkmate_core.domain.messages.updates import Identity
 from thinkmate_core.domain.settings import Settings
@@ -89,18 +91,24 @@ class BotApi:
                 raise
 
     async def send_file(
-        self, chat_id: int, name: str, data: bytes, *, topic_id: int | None = None
+        self,
+        chat_id: int,
+        name: str,
+        file: IO[bytes],
+        seconds: float,
+        *,
+        topic_id: int | None = None,
     ) -> None:
-        file = types.BufferedInputFile(data, name)
+        document, limit = OpenFile(file, name), math.ceil(seconds)
         try:
             with _translated():
                 await self._bot.send_document(
-                    chat_id, file, message_thread_id=topic_id, request_timeout=FILE_SECS // 2
+                    chat_id, document, message_thread_id=topic_id, request_timeout=limit
                 )
         except Refused as error:
             if topic_id is None or "thread not found" not in str(error):
                 raise
-            await self.send_file(chat_id, name, data)
+            await self.send_file(chat_id, name, file, seconds)
 
     async def typing(self, chat_id: int, topic_id: int | None) -> None:
         with _translated():

@@ -7,14 +7,22 @@ from thinkmate_core.errors import TooDeep
 
 
 def read_json(data: str | bytes, deepest: int) -> Any:
-    too_deep = TooDeep(f"nested more than {deepest} levels deep")
     try:
         document = json.loads(data)
     except RecursionError:
-        raise too_deep from None
-    level = [document]
-    for _ in range(deepest + 1):
-        if not (containers := [value for value in level if isinstance(value, dict | list)]):
-            return document
+        raise too_deep(deepest) from None
+    check_depth(document, deepest)
+    return document
+
+
+def check_depth(value: Any, deepest: int, inside: int = 0) -> None:
+    level = [value]
+    for _ in range(inside, deepest + 1):
+        if not (containers := [child for child in level if isinstance(child, dict | list)]):
+            return
         level = [child for c in containers for child in (c.values() if isinstance(c, dict) else c)]
-    raise too_deep
+    raise too_deep(deepest)
+
+
+def too_deep(deepest: int) -> TooDeep:
+    return TooDeep(f"nested more than {deepest} levels deep")

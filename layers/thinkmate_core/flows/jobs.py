@@ -10,6 +10,7 @@ from thinkmate_core.flows.checkins.write import check_in
 from thinkmate_core.flows.memory.extraction import extract
 from thinkmate_core.flows.memory.tidying import tidy_up
 from thinkmate_core.flows.operating.setup import continue_backfill
+from thinkmate_core.flows.privacy.handover import hand_over
 from thinkmate_core.flows.replying.serve import serve_chat
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import reports
@@ -22,6 +23,7 @@ REPORT_SECS = 2
 FLOWS: dict[JobKind, Callable[[Services, Job], Awaitable[None]]] = {
     "reply": serve_chat,
     "checkin": check_in,
+    "handover": hand_over,
     "extract": extract,
     "compress": tidy_up,
     "consolidate": tidy_up,

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from thinkmate_core.domain.jobs import Job
 from thinkmate_core.domain.messages.outgoing import Button
@@ -68,7 +68,13 @@ class Telegram(Protocol):
     ) -> None: ...
     async def replace(self, chat_id: int, message_id: int, text: str, buttons: Buttons) -> None: ...
     async def send_file(
-        self, chat_id: int, name: str, data: bytes, *, topic_id: int | None = None
+        self,
+        chat_id: int,
+        name: str,
+        file: IO[bytes],
+        seconds: float,
+        *,
+        topic_id: int | None = None,
     ) -> None: ...
     async def typing(self, chat_id: int, topic_id: int | None) -> None: ...
     async def react(self, chat_id: int, message_id: int, emoji: str) -> None: ...

@@ -31,6 +31,8 @@ async def _wake_overdue(services: Services) -> None:
     delays = {Job(kind="reply", id=chat_id): clock.until(at) for chat_id, at in replies.items()}
     for chat_id in await due.times(db, due.EXTRACTIONS, now, MOST_OF_A_KIND):
         delays[Job(kind="extract", id=chat_id)] = 0
+    for chat_id in await due.times(db, due.HANDOVERS, now, MOST_OF_A_KIND):
+        delays[Job(kind="handover", id=chat_id)] = 0
     for owner_id in await due.times(db, due.COMPRESSIONS, now, MOST_OF_A_KIND):
         delays[Job(kind="compress", id=owner_id)] = 0
     if await setup.backfill_has_stalled(services):

@@ -28,6 +28,11 @@ async def wake_for_memory(services: Services, chat: Chat, hops: int = 0) -> None
         await wake(services, {Job(kind="extract", id=chat.id, hops=hops): 0})
 
 
+async def wake_for_handover(services: Services, chat: Chat, hops: int = 0) -> None:
+    if chat.handover.due_at and chat.handover.due_at <= services.clock.now():
+        await wake(services, {Job(kind="handover", id=chat.id, hops=hops): 0})
+
+
 async def wake_for_compression(services: Services, profile: Profile, hops: int = 0) -> None:
     if profile.compression_due_at and profile.compression_due_at <= services.clock.now():
         await wake(services, {Job(kind="compress", id=profile.id, hops=hops): 0})

@@ -1,6 +1,6 @@
 """`archived_turns`: every turn that has been, or is still to be, extracted."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from pymongo import UpdateOne
@@ -8,12 +8,13 @@ from pymongo.errors import BulkWriteError
 
 from thinkmate_core.domain.memory.items import Item, union
 from thinkmate_core.domain.messages.entries import Entry, Turn
+from thinkmate_core.domain.privacy.backup import SavedTurn
 from thinkmate_core.domain.privacy.matches import turn_mentions
 from thinkmate_core.domain.privacy.phrase import Phrase
 from thinkmate_core.domain.recall.vectors import Packed
 from thinkmate_core.domain.text.words import index_terms
 from thinkmate_core.domain.values import FORMAT_VERSION, normalised
-from thinkmate_core.store.db import Database, Document, Store, duplicates_in
+from thinkmate_core.store.db import PAGE_ROWS, Database, Document, Store, duplicates_in
 
 Facts = Mapping[str, list[str]]
 """The texts of the items that cite each turn."""
@@ -125,12 +126,21 @@ async def by_id(db: Database, chat_id: int, ids: Collection[str]) -> list[Turn]:
     return await _turns(db, _among(chat_id, ids))
 
 
-async def of_person(db: Database, chat_id: int, user_id: int) -> list[tuple[Turn, bool]]:
-    """All that they said or were told in a chat, each with whether it has been extracted."""
-    cursor = db.archived_turns.find(_theirs(chat_id, user_id), _TURN | {"pending": 1})
-    rows = await cursor.sort("position").to_list(None)
-    waiting = [row.pop("pending", False) for row in rows]
-    return [(Turn.model_validate(row), not wait) for row, wait in zip(rows, waiting, strict=True)]
+async def of_person(
+    db: Database, chat_id: int, user_id: int, start: int
+) -> AsyncIterator[tuple[int, SavedTurn]]:
+    """All that they said or were told in a chat from a position on, each with its position."""
+    fields, read = _TURN | {"pending": 1, "position": 1}, PAGE_ROWS
+    while read == PAGE_ROWS:
+        rest, read = _theirs(chat_id, user_id) | {"position": {"$gte": start}}, 0
+        async for row in db.archived_turns.find(rest, fields).sort("position").limit(PAGE_ROWS):
+            position, row["learned"] = row.pop("position"), not row.pop("pending", False)
+            yield position, SavedTurn.model_validate(row)
+            start, read = position + 1, read + 1
+
+
+async def count(db: Database, chat_id: int, user_id: int, most: int) -> int:
+    return await db.archived_turns.count_documents(_theirs(chat_id, user_id), limit=most)
 
 
 async def with_phrase(
@@ -162,14 +172,18 @@ async def groups_with(db: Database, user_id: int) -> set[int]:
     return found
 
 
-async def delete(db: Database, chat_id: int, ids: Collection[str]) -> None:
-    await db.archived_turns.delete_many(_among(chat_id, ids))
+async def delete(db: Database, chat_id: int, ids: Sequence[str]) -> None:
+    for start in range(0, len(ids), PAGE_ROWS):
+        await db.archived_turns.delete_many(_among(chat_id, ids[start : start + PAGE_ROWS]))
 
 
-async def delete_below(db: Database, chat_id: int, owner_id: int, position: int) -> None:
-    await db.archived_turns.delete_many(
-        _theirs(chat_id, owner_id) | {"position": {"$lt": position}}
-    )
+async def delete_page_below(db: Database, chat_id: int, owner_id: int, position: int) -> bool:
+    """True if there may be more."""
+    below = _theirs(chat_id, owner_id) | {"position": {"$lt": position}}
+    ids = [row["_id"] async for row in db.archived_turns.find(below, {"_id": 1}, limit=PAGE_ROWS)]
+    if ids:
+        await db.archived_turns.delete_many({"_id": {"$in": ids}})
+    return len(ids) == PAGE_ROWS
 
 
 async def apply_retention(store: Store) -> None:

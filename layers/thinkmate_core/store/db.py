@@ -26,6 +26,8 @@ DatabaseError = PyMongoError
 """Any failure of a command. Its message may quote the address or a document."""
 
 DUPLICATE_KEY = 11000
+# For one command of a long read or delete, so that it ends well within its time-out.
+PAGE_ROWS = 1000
 
 
 @dataclass(frozen=True)

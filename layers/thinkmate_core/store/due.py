@@ -16,6 +16,7 @@ class DueTime(NamedTuple):
 REPLIES = DueTime("chat_buffers", "reply_due_at")
 OWED_SINCE = DueTime("chat_buffers", "owed_since")
 EXTRACTIONS = DueTime("chat_buffers", "memory_due_at")
+HANDOVERS = DueTime("chat_buffers", "handover_due_at")
 COMPRESSIONS = DueTime("user_profiles", "compression_due_at")
 CONSOLIDATIONS = DueTime("user_profiles", "consolidation_due_at")
 CHECKINS = DueTime("user_profiles", "checkin_due_at")
@@ -26,6 +27,7 @@ ALL = (
     REPLIES,
     OWED_SINCE,
     EXTRACTIONS,
+    HANDOVERS,
     COMPRESSIONS,
     CONSOLIDATIONS,
     CHECKINS,

@@ -1,5 +1,6 @@
 """`erasures`, and what they take from the archives."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
@@ -35,17 +36,22 @@ async def recent(db: Database, chat_id: int) -> list[Erasure]:
     return [Erasure.model_validate(document) async for document in found]
 
 
-async def purge(db: Database, erasure: Erasure) -> None:
+async def purge(
+    db: Database, erasure: Erasure, has_time: Callable[[], bool] = lambda: True
+) -> bool:
+    """False if the time ran out first."""
     owner = erasure.owner_id
     await retired.delete(db, owner, erasure.item_ids)
     for cut in erasure.cuts:
         await archive.delete(db, cut.chat_id, cut.message_ids)
-        if cut.below:
-            await archive.delete_below(db, cut.chat_id, owner, cut.below)
+        while cut.below and await archive.delete_page_below(db, cut.chat_id, owner, cut.below):
+            if not has_time():
+                return False
         if cut.chat_id != owner:
             await retired.delete(db, cut.chat_id, cut.item_ids)
             author = owner if erasure.everything else None
             await retired.delete_citing(db, cut.chat_id, cut.message_ids, author, erasure.done_at)
+    return True
 
 
 async def purge_again(db: Database, chat_id: int) -> None:

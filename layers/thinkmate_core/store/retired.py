@@ -1,6 +1,6 @@
 """`archived_items`: what was shed, merged or superseded."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from datetime import datetime
 
 from pymongo import ReplaceOne
@@ -9,9 +9,10 @@ from thinkmate_core.domain.memory.items import Retired
 from thinkmate_core.domain.memory.outline import describe
 from thinkmate_core.domain.text.words import index_terms
 from thinkmate_core.domain.values import FORMAT_VERSION
-from thinkmate_core.store.db import Database, Document
+from thinkmate_core.store.db import PAGE_ROWS, Database, Document
 
 AUTHORS = "item.authors"
+_RETIRED = {"_id": 0} | dict.fromkeys(Retired.model_fields, 1)
 
 
 async def put(db: Database, owner_id: int, owner_name: str, leaving: Sequence[Retired]) -> None:
@@ -35,10 +36,24 @@ async def put(db: Database, owner_id: int, owner_name: str, leaving: Sequence[Re
 async def of_owner(
     db: Database, owner_id: int, ids: Collection[str] | None = None
 ) -> list[Retired]:
-    fields = {"_id": 0} | dict.fromkeys(Retired.model_fields, 1)
     query = {"owner_id": owner_id} if ids is None else _among(owner_id, ids)
-    found = [Retired.model_validate(row) async for row in db.archived_items.find(query, fields)]
+    found = [Retired.model_validate(row) async for row in db.archived_items.find(query, _RETIRED)]
     return sorted(found, key=lambda retired: (retired.retired_at, retired.item.id))
+
+
+async def each_of(db: Database, owner_id: int) -> AsyncIterator[Retired]:
+    theirs = {"_id": {"$gte": f"{owner_id}:", "$lt": f"{owner_id};"}}  # An index has this order.
+    async for row in db.archived_items.find(theirs, _RETIRED, batch_size=PAGE_ROWS).sort("_id"):
+        yield Retired.model_validate(row)
+
+
+async def ids_of(db: Database, owner_id: int) -> list[str]:
+    rows = db.archived_items.find({"owner_id": owner_id}, {"_id": 1})
+    return [row["_id"].partition(":")[2] async for row in rows]
+
+
+async def count(db: Database, owner_id: int, most: int) -> int:
+    return await db.archived_items.count_documents({"owner_id": owner_id}, limit=most)
 
 
 async def groups_citing(db: Database, user_id: int) -> set[int]:
@@ -46,8 +61,9 @@ async def groups_citing(db: Database, user_id: int) -> set[int]:
     return set(await db.archived_items.distinct("owner_id", shared))
 
 
-async def delete(db: Database, owner_id: int, ids: Collection[str]) -> None:
-    await db.archived_items.delete_many(_among(owner_id, ids))
+async def delete(db: Database, owner_id: int, ids: Sequence[str]) -> None:
+    for start in range(0, len(ids), PAGE_ROWS):
+        await db.archived_items.delete_many(_among(owner_id, ids[start : start + PAGE_ROWS]))
 
 
 async def delete_citing(

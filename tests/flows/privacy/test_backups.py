@@ -6,15 +6,14 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.backups import as_read, export, restore
 from tests.support.bot import DAY
 from tests.support.legacy import BACKUP, BOOK_CLUB, MIRA, TOBIN, load_documents
 from tests.support.updates import GROUP, ILKA
-from thinkmate_core.domain.privacy.backup import MAX_BACKUP_BYTES, read_backup
+from thinkmate_core.domain.privacy.long_json import MOST_HELD_CHARS
 from thinkmate_core.errors import BadBackup
 from thinkmate_core.flows.operating import setup
-from thinkmate_core.flows.privacy.export import export
 from thinkmate_core.flows.privacy.reset import erase_person
-from thinkmate_core.flows.privacy.restore import restore
 from thinkmate_core.flows.services import Deadline
 
 DATE = re.compile(r'"(\d{4}-\d\d-\d\d \d\d:[^"]+)"')
@@ -123,7 +122,7 @@ def test_an_old_backup_with_the_new_fields_keeps_its_citations(bot):
     ids=range(8),
 )
 def test_a_backup_saved_another_way_reads_the_same(data):
-    assert read_backup(data).to_bytes() == read_backup(BACKUP).to_bytes()
+    assert as_read(data) == as_read(BACKUP)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +133,7 @@ def test_a_backup_saved_another_way_reads_the_same(data):
         (b"[1]", "not a ThinkMate backup"),
         (b"[" * 100_000, "nested more than 50 levels"),
         (changed(later_field=json.loads("[" * 50 + "]" * 50)), "nested more than 50 levels"),
-        (lambda: b" " * (MAX_BACKUP_BYTES + 1), "larger than 100 MB"),
+        (lambda: changed(later_field="x" * MOST_HELD_CHARS), "over 32,000,000 characters"),
         (changed(format_version=2), "newer ThinkMate"),
         (changed(user_id=5), "different people"),
         (changed(exported_at="01/02/2026"), "exported_at: '01/02/2026' could mean several days"),

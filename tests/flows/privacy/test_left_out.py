@@ -2,10 +2,9 @@
 
 import json
 
+from tests.support.backups import export, restore
 from tests.support.updates import GROUP, ILKA
-from thinkmate_core.flows.privacy.export import export
 from thinkmate_core.flows.privacy.reset import erase_person
-from thinkmate_core.flows.privacy.restore import restore
 
 
 def test_what_a_group_cleared_stays_gone_and_what_was_said_since_comes_back(bot):

@@ -5,13 +5,12 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.backups import export, restore
 from tests.support.bot import DAY, HOUR
 from tests.support.faults import at_every_step
 from tests.support.updates import GROUP, ILKA, TOMAS
 from thinkmate_core.domain.jobs import Job
 from thinkmate_core.errors import BadBackup
-from thinkmate_core.flows.privacy.export import export
-from thinkmate_core.flows.privacy.restore import restore
 
 
 @pytest.fixture(autouse=True)

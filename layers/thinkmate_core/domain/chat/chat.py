@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from thinkmate_core.domain.chat.dialog import Dialog
+from thinkmate_core.domain.chat.handover import Handover
 from thinkmate_core.domain.chat.limits import Limits
 from thinkmate_core.domain.chat.memory_work import MemoryWork
 from thinkmate_core.domain.chat.presence import Presence
@@ -18,9 +19,9 @@ from thinkmate_core.domain.chat.room import Room
 from thinkmate_core.domain.chat.seen import Seen
 from thinkmate_core.domain.messages.entries import Entry
 from thinkmate_core.domain.reminders.agenda import Agenda
-from thinkmate_core.domain.values import Record, Section, digest
+from thinkmate_core.domain.values import Record, Section
 
-LeaseName = Literal["reply", "memory"]
+LeaseName = Literal["reply", "memory", "handover"]
 
 
 class Chat(Record):
@@ -34,6 +35,7 @@ class Chat(Record):
     dialog: Dialog
     agenda: Agenda
     memory: MemoryWork
+    handover: Handover
 
     @model_validator(mode="before")
     @classmethod
@@ -49,15 +51,8 @@ class Chat(Record):
     def _name_old_entries(self) -> Self:
         """Long-polling entries get ids that every reader agrees on before they are saved."""
         for place, entry in enumerate(self.messages):
-            if not entry.message_id:
-                entry.message_id = digest(place, entry.created_at.timestamp(), entry.content)
-            if entry.role == "user" and not entry.sender_id and not self.is_group:
-                entry.sender_id = self.id
+            entry.fill_in(place, self.id)
         return self
-
-    @classmethod
-    def of(cls, chat_id: int, messages: list[Entry]) -> Self:
-        return cls.model_validate({"_id": chat_id, "messages": messages})
 
     def to_document(self) -> dict[str, Any]:
         """Defaults are left out, but not the segment's: they tell its items' kinds."""
@@ -76,7 +71,9 @@ class Chat(Record):
     def telegram_id(self) -> int:
         return self.presence.address or self.id
 
-    def under(self, lease: LeaseName) -> Replies | MemoryWork:
+    def under(self, lease: LeaseName) -> Replies | MemoryWork | Handover:
+        if lease == "handover":
+            return self.handover
         return self.replies if lease == "reply" else self.memory
 
     def find(self, message_id: str) -> Entry | None:

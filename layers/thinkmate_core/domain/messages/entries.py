@@ -76,6 +76,13 @@ class Turn(Stored):
         blank = {"message_id": "", "sender_id": 0, "sender_name": "", "created_at": LONG_AGO}
         return turn | {name: value for name, value in blank.items() if turn.get(name) is None}
 
+    def fill_in(self, place: int, chat_id: int = 0) -> None:
+        """What a long-polling turn lacks, the same in a database as in a backup."""
+        if not self.message_id:
+            self.message_id = digest(place, self.created_at.timestamp(), self.content)
+        if self.role == "user" and not self.sender_id and chat_id > 0:
+            self.sender_id = chat_id
+
     def is_own_words(self) -> bool:
         by_them = self.role == "user" and self.forwarded_from is None
         return by_them and bool(without_quotations(self.content).strip())

@@ -6,6 +6,7 @@ from datetime import datetime
 from pydantic import Field
 
 from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.chat.handover import Extent
 from thinkmate_core.domain.memory.items import Item, Retired, scope_of
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.messages.entries import Turn
@@ -27,13 +28,9 @@ SURVIVES_RESET = {
 }
 
 
-class Cut(Stored):
+class Cut(Extent):
     """The turns to take from one chat."""
 
-    chat_id: int
-    message_ids: list[str] = []
-    below: int = 0
-    """Also the owner's archived turns before this position, which are too many to list."""
     reminder_ids: list[str] = []
     quote_ids: list[str] = []
     """The entries that stay, and lose their quote."""
@@ -176,6 +173,7 @@ def erase_turns(chat: Chat, erasure: Erasure, cut: Cut, shared: Sequence[Item] =
         _void_all_but_notices(chat, [one_line(item.text) for item in shared])
         return
     chat.replies.void()
+    chat.handover.void(erasure.id)
     chat.dialog.confirmation = None
     if erasure.everything:
         chat.agenda, chat.replies.outbox, chat.dialog.listed_items = Agenda(), [], []

@@ -1,19 +1,20 @@
 """What an imported backup does to a profile and a chat. It deletes nothing."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
 from thinkmate_core.domain.chat.chat import Chat
-from thinkmate_core.domain.memory.items import scope_of
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.privacy.backup import BOOKKEEPING, Backup, SavedTurn
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.domain.values import LONG_AGO, digest
 from thinkmate_core.errors import BadBackup
 
-LeftOut = Literal["cleared", "off_record", "not_retained", "reminders", "switches", "unknown"]
+LeftOut = Literal[
+    "cleared", "off_record", "not_retained", "reminders", "switches", "unknown", "parts"
+]
 
 OPT_OUTS = ("proactive_enabled", "reactions_enabled", "memory_enabled")
 
@@ -32,25 +33,23 @@ def refuse_if_older(backup: Backup, profile: Profile) -> None:
         )
 
 
-def extracted(backup: Backup, chat_id: int, turns: Sequence[SavedTurn]) -> dict[str, list[str]]:
-    """The turns that need no extraction, each with the items that cite it."""
-    facts = defaultdict(list)
-    for item in [*backup.user_profiles.items, *(old.item for old in backup.archived_items)]:
-        for message_id in item.source_message_ids if item.scope == scope_of(chat_id) else []:
-            facts[message_id].append(item.text)
-    # An old backup does not say. Extraction goes in order, so it got as far as the last citation.
-    last_cited = max((n for n, turn in enumerate(turns) if turn.message_id in facts), default=-1)
-    return {
-        turn.message_id: facts[turn.message_id]
-        for n, turn in enumerate(turns)
-        if (n <= last_cited if turn.learned is None else turn.learned)
-    }
+def refuse_if_mixed(parts: Sequence[Backup]) -> None:
+    if len({part.user_id for part in parts}) > 1:
+        raise BadBackup("the files are of different people: import each person's separately")
+    if len({part.part for part in parts}) < len(parts) or not all(p.continued for p in parts[:-1]):
+        raise BadBackup("the files are not the parts of one backup: import them one at a time")
 
 
-def was_cleared(turn: SavedTurn, backup: Backup, chat: Chat) -> bool:
-    """By /groupmemory clear. Telegram dates a message to the second."""
+def unarchived(
+    turn: SavedTurn, backup: Backup, chat: Chat, settings: Settings, *, learned: bool
+) -> LeftOut | None:
+    """Why it does not go to the archive. Telegram dates a message to the second."""
     at = chat.memory.cleared_at
-    return bool(at and (backup.exported_at <= at or turn.created_at < at.replace(microsecond=0)))
+    if at and (backup.exported_at <= at or turn.created_at < at.replace(microsecond=0)):
+        return "cleared"
+    if turn.off_record:
+        return "off_record"
+    return "not_retained" if learned and not settings.conversation_retention_days else None
 
 
 def reserve_positions(chat: Chat, count: int) -> int:
@@ -60,15 +59,21 @@ def reserve_positions(chat: Chat, count: int) -> int:
     return chat.memory.archived_count - count
 
 
-def take_up(chat: Chat, backup: Backup, settings: Settings, *, unextracted: bool) -> None:
+def take_up(
+    chat: Chat,
+    backup: Backup,
+    newest: Sequence[SavedTurn],
+    settings: Settings,
+    *,
+    unextracted: bool,
+) -> None:
     """Once its turns are in the archive."""
     chat.memory.void()
     chat.memory.backlog = chat.memory.backlog or unextracted
     chat.memory.unembedded = bool(settings.llm_embedding_model)
     if chat.is_group:
         return
-    turns = backup.turns
-    newest = turns[max(0, len(turns) - settings.chat_buffer_trim) :]
+    newest = [] if backup.continued else newest
     entries = [turn.as_entry() for turn in newest if not chat.find(turn.message_id)]
     for entry in entries:
         entry.archived = not entry.off_record
@@ -76,7 +81,7 @@ def take_up(chat: Chat, backup: Backup, settings: Settings, *, unextracted: bool
     chat.agenda.restore(backup.reminders, backup.reminders_awaiting_zone)
 
 
-def unrestored(backup: Backup, profile: Profile, chat: Chat) -> Counter[LeftOut]:
+def unrestored(backup: Backup, parts: int, profile: Profile, chat: Chat) -> Counter[LeftOut]:
     """What the file has besides turns, and the restored profile and chat do not."""
     saved, agenda = backup.user_profiles, chat.agenda
     held = {r.id for r in agenda.reminders} | {r.id for r in agenda.awaiting_zone}
@@ -86,6 +91,7 @@ def unrestored(backup: Backup, profile: Profile, chat: Chat) -> Counter[LeftOut]
         {
             "reminders": len(wanted - held),
             "switches": sum(getattr(saved, name) != getattr(profile, name) for name in switches),
+            "parts": backup.part + backup.continued - parts,
             "unknown": len(backup.model_extra or {}),
         }
     )
@@ -103,4 +109,3 @@ def replace_profile(profile: Profile, backup: Backup, generation: str, now: date
         if name not in BOOKKEEPING:
             setattr(profile, name, value)
     profile.memory_generation = generation
-    profile.first_time(mark_of_backup(backup))

@@ -1,8 +1,9 @@
-"""What an erasure would take, and what it took, in words."""
+"""What an erasure would take, what it took, and how an export went, in words."""
 
 from collections.abc import Sequence
 from datetime import tzinfo
 
+from thinkmate_core.domain.chat.handover import Task
 from thinkmate_core.domain.memory.outline import describe
 from thinkmate_core.domain.messages.outgoing import Button
 from thinkmate_core.domain.privacy.erasure import Erasure
@@ -44,6 +45,23 @@ def taken(erasure: Erasure, named: Matches | None, texts: Texts) -> str:
     lines = _bullets(_named(named, texts), texts) if named else []
     lines += [f"• {texts(key, count=count)}" for key, count in counts.items() if count]
     return texts("forgotten", lines="\n".join(lines)) if lines else texts("forgotten_nothing")
+
+
+def told(task: Task, texts: Texts) -> str:
+    if not task.over:
+        return texts(f"{task.kind}_begun")
+    if task.kind == "clear":
+        return texts("groupmemory_cleared")
+    sent = task.sent
+    parts = [texts("backup_parts", count=sent.parts)] if sent.finished and sent.parts > 1 else []
+    if task.kind == "export":
+        return " ".join([texts("export_sent" if sent.finished else "export_failed"), *parts])
+    said = [texts("reset_done")]
+    if sent.finished:
+        said += parts or [texts("reset_backup")]
+    elif task.given_up:
+        said.append(texts("reset_some_backup" if sent.parts else "reset_no_backup"))
+    return " ".join(said)
 
 
 def _named(matches: Matches, texts: Texts) -> list[str]:

@@ -1,4 +1,4 @@
-"""Holding one of a chat's two leases."""
+"""Holding one of a chat's leases."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -94,7 +94,7 @@ async def leased(
 ) -> AsyncIterator[Holder | None]:
     """None when it is taken, or nothing is due. After a failure it is left to expire."""
     now = services.clock.now()
-    seconds = services.settings.reply_lease_secs if name == "reply" else MEMORY_LEASE_SECS
+    seconds = MEMORY_LEASE_SECS if name == "memory" else services.settings.reply_lease_secs
     lease = Lease(token=new_token(), until=after(now, seconds))
     due_by = after(now, SOON_SECS) if only_if_due else None
     stored = await chats.take_lease(services.store, chat_id, name, lease, due_by=due_by)

@@ -6,13 +6,13 @@ from thinkmate_core.domain.inbound.routing import Mode
 from thinkmate_core.domain.memory import outline
 from thinkmate_core.domain.values import one_line
 from thinkmate_core.flows.commands.call import Call, Response
+from thinkmate_core.flows.commands.data import hand_over
 from thinkmate_core.flows.memory.listing import list_shared
 from thinkmate_core.flows.preferences.group import (
     set_group_enabled,
     set_group_mode,
     set_member_mode,
 )
-from thinkmate_core.flows.privacy.reset import clear_group
 
 MODES: dict[str, Mode] = {"quiet": "quiet", "chatty": "chatty", "normal": "auto", "auto": "auto"}
 
@@ -35,8 +35,7 @@ async def mode(call: Call) -> Response:
 
 async def shared_memory(call: Call) -> Response:
     if call.word == "clear":
-        await clear_group(call.services, call.asker)
-        return call.say("groupmemory_cleared")
+        return await hand_over(call, "clear")
     listing = await list_shared(call.services, call.asker)
     lines = [
         call.text(f"groupmemory_{name}", value=one_line(value)) for name, value in listing.traits

@@ -26,7 +26,7 @@ from thinkmate_core.flows.commands.table import PRESSED, TYPED
 from thinkmate_core.flows.identity import identity
 from thinkmate_core.flows.recall.mentions import chats_of
 from thinkmate_core.flows.services import Services
-from thinkmate_core.flows.wake import wake_for_memory, wake_for_reply
+from thinkmate_core.flows.wake import wake_for_handover, wake_for_memory, wake_for_reply
 from thinkmate_core.store import chats, profiles
 
 MOST_ATTEMPTS = 4
@@ -122,6 +122,7 @@ async def _run(call: Call) -> None:
             rest.retry = Retry(failures=1, at=after(now, wait))
 
     await call.chat.change(finish)
+    await wake_for_handover(services, call.chat.value)
     services.tally.counts["commands"] += 1
 
 

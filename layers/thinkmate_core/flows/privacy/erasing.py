@@ -21,21 +21,26 @@ RESUME_AFTER_SECS = 60
 # Longer than any Lambda lives, so every worker that could have read the text has ended by then.
 KEPT_FOR_SECS = 1200
 SWEPT_AT_ONCE = 20
+SECS_TO_FINISH = 15
 
 
 async def erase(services: Services, erasure: Erasure) -> None:
-    erasure.due_at = after(services.clock.now(), RESUME_AFTER_SECS)
+    await record(services, erasure, RESUME_AFTER_SECS)
+    await carry_out(services, erasure)
+
+
+async def record(services: Services, erasure: Erasure, sweep_after_secs: float) -> None:
+    erasure.due_at = after(services.clock.now(), sweep_after_secs)
     for cut in erasure.cuts:
         cut.cited = bool(await _shared_items_citing(services, erasure, cut))
     await erasures.add(services.db, erasure)
-    await _carry_out(services, erasure)
 
 
 async def resume(services: Services, erasure_id: str) -> Erasure | None:
     """For a command that runs again: its erasure, now complete, if that had begun."""
     erasure = await erasures.find(services.db, erasure_id)
     if erasure and not erasure.done_at:
-        await _carry_out(services, erasure)
+        await carry_out(services, erasure)
     return erasure
 
 
@@ -49,18 +54,26 @@ async def finish_due(services: Services) -> None:
                 await erasures.purge(services.db, erasure)
                 await erasures.delete(services.db, erasure)
             else:
-                await _carry_out(services, erasure)
+                await carry_out(services, erasure, may_pause=True)
 
 
-async def _carry_out(services: Services, erasure: Erasure) -> None:
-    """Chats come last: a draft that began any earlier may have read what is going."""
-    store, now = services.store, services.clock.now()
+async def carry_out(services: Services, erasure: Erasure, *, may_pause: bool = False) -> bool:
+    """False if it paused, for want of time.
+
+    Chats come last: a draft that began any earlier may have read what is going.
+    """
+
+    def has_time() -> bool:
+        return not may_pause or services.deadline.left() > SECS_TO_FINISH
+
     shared = {c.chat_id: await _shared_items_citing(services, erasure, c) for c in erasure.cuts}
     for cut in erasure.cuts:
         # A shared item that goes may also cite other members' turns, which stay.
         for item in shared[cut.chat_id]:
             await archive.unindex(services.db, cut.chat_id, item)
-    await erasures.purge(services.db, erasure)
+    if not await erasures.purge(services.db, erasure, has_time):
+        return False
+    store, now = services.store, services.clock.now()
     owner = await profiles.load(store, erasure.owner_id)
     if owner.exists:
         await owner.change(lambda p: erase_own(p, erasure, profiles.new_generation(), now))
@@ -80,6 +93,7 @@ async def _carry_out(services: Services, erasure: Erasure) -> None:
     if erasure.everything:
         await groups.reset_affinities(store, erasure.owner_id)
     await erasures.mark_done(services.db, erasure, services.clock.now(), after(now, KEPT_FOR_SECS))
+    return True
 
 
 async def _shared_items_citing(services: Services, erasure: Erasure, cut: Cut) -> list[Item]:

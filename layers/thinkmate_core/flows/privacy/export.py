@@ -1,98 +1,165 @@
-"""Gathering everything that is stored about a person."""
+"""Writing all that is stored about a person to a file, a row at a time."""
 
-from typing import NamedTuple
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Iterable
+from typing import IO
 
 from thinkmate_core.domain.chat.chat import Chat
-from thinkmate_core.domain.privacy.backup import Backup, SavedChat, SavedMember, SavedTurn
-from thinkmate_core.domain.privacy.erasure import Cut, cut_of
-from thinkmate_core.domain.values import FORMAT_VERSION
-from thinkmate_core.errors import TelegramError, TryLater
-from thinkmate_core.flows.asker import Asker
+from thinkmate_core.domain.chat.handover import Extent, Progress
+from thinkmate_core.domain.memory.items import Retired
+from thinkmate_core.domain.privacy.backup import Backup, SavedMember, SavedTurn
+from thinkmate_core.domain.privacy.erasure import cut_of
+from thinkmate_core.domain.values import FORMAT_VERSION, Stored
 from thinkmate_core.flows.recall.mentions import chats_of
-from thinkmate_core.flows.services import Services
+from thinkmate_core.flows.services import Deadline, Services
 from thinkmate_core.store import archive, chats, groups, profiles, retired
 
-UPLOAD_TRIES, LONGEST_WAIT_SECS = 3, 3
+# Telegram takes 50 MB, and a buffer may still follow the turn that passes this.
+PART_BYTES = 45_000_000
 
 
-class Holdings(NamedTuple):
-    backup: Backup
-    cuts: list[Cut]
-    """Exactly the turns that the backup has, so that a reset takes no others."""
-    exists: bool
+async def export(services: Services, user_id: int, file: IO[bytes]) -> bool:
+    """For the operator: one file, of any size. False if nothing is known of them."""
+    if known := await is_known(services, user_id):
+        await write_part(services, user_id, file, Progress())
+    return known
 
 
-async def send_export(services: Services, asker: Asker) -> bool:
-    """Send the asker their backup. False if Telegram would not take it."""
-    asker.must_be_in_private()
-    holdings = await gather(services, asker.user_id)
-    return await upload(services, asker.user_id, holdings.backup, asker.topic_id)
+async def is_known(services: Services, user_id: int) -> bool:
+    return bool(
+        (await profiles.load(services.store, user_id)).exists
+        or len(await chats_of(services, user_id)) > 1
+        or (await chats.load(services.store, user_id)).value.messages
+        or await archive.count(services.db, user_id, user_id, 1)
+    )
 
 
-async def export(services: Services, user_id: int) -> bytes | None:
-    """For the operator: the person's backup file, or None if nothing is known of them."""
-    holdings = await gather(services, user_id)
-    return holdings.backup.to_bytes() if holdings.exists else None
+async def write_part(
+    services: Services,
+    user_id: int,
+    file: IO[bytes],
+    before: Progress,
+    seconds: float | None = None,
+) -> Progress:
+    """A backup in itself, with the turns that earlier parts lack.
+
+    Given `seconds`, it ends at Telegram's size, or once it has read turns for that long.
+    """
+    progress = before.model_copy(update={"parts": before.parts + 1}, deep=True)
+    await _write_head(services, user_id, file)
+    # However large the head is, a part gets somewhere.
+    room, time = max(PART_BYTES, file.tell() + PART_BYTES // 10), Deadline(seconds or 0)
+
+    def is_full() -> bool:
+        return seconds is not None and (file.tell() > room or not time.left())
+
+    async def turns_of(chat_id: int) -> AsyncIterator[SavedTurn]:
+        chat = (await chats.load(services.store, chat_id)).value
+        return _turns(services, chat, user_id, progress, is_full)
+
+    def has_whole(chat_id: int) -> bool:
+        return any(extent.chat_id == chat_id for extent in progress.whole_chats)
+
+    # Their own chat comes last, so that a reset follows closely on the reading of it.
+    _, *their_groups = await chats_of(services, user_id)
+    listed, stopped = _List(file, ',\n "group_turns": '), False
+    for chat_id in (group for group in their_groups if not has_whole(group)):
+        messages = None
+        async for turn in await turns_of(chat_id):
+            messages = messages or listed.add_list(f'{{"_id": {chat_id}, "messages": ')
+            messages.add(turn)
+        if messages:
+            messages.close("}")
+        if stopped := not has_whole(chat_id):
+            break
+    listed.close()
+    older, recent = _List(file, ',\n "archived_turns": '), deque[SavedTurn]()
+    if not stopped:
+        async for turn in await turns_of(user_id):
+            recent.append(turn)
+            if len(recent) > services.settings.chat_buffer_trim:
+                older.add(recent.popleft())
+    progress.finished = has_whole(user_id)
+    older.close(last=[] if progress.finished else recent)
+    history = _List(file, f',\n "chat_buffers": {{"_id": {user_id}, "messages": ')
+    history.close("}", last=recent if progress.finished else [])
+    if before.parts or not progress.finished:
+        more = "false" if progress.finished else "true"
+        file.write(f',\n "part": {progress.parts},\n "continued": {more}'.encode())
+    file.write(b"\n}\n")
+    return progress
 
 
-async def gather(services: Services, user_id: int) -> Holdings:
+class _List:
+    """A JSON list that is being written, one element a line."""
+
+    def __init__(self, file: IO[bytes], opening: str) -> None:
+        self._file, self._before = file, "\n  "
+        file.write(f"{opening}[".encode())
+
+    def add(self, row: Stored) -> None:
+        self._file.write(f"{self._separator()}{row.model_dump_json()}".encode())
+
+    def add_list(self, opening: str) -> "_List":
+        return _List(self._file, self._separator() + opening)
+
+    def close(self, closing: str = "", last: Iterable[Stored] = ()) -> None:
+        for row in last:
+            self.add(row)
+        self._file.write(f"]{closing}".encode())
+
+    def _separator(self) -> str:
+        before, self._before = self._before, ",\n  "
+        return before
+
+
+async def _write_head(services: Services, user_id: int, file: IO[bytes]) -> None:
     """Each thing is read before its archive, so one that moves meanwhile is still found."""
-    db, now = services.db, services.clock.now()
-    stored = await profiles.load(services.store, user_id)
-    old = {r.item.id: r for r in [*stored.value.retiring, *await retired.of_owner(db, user_id)]}
-    own, *others = [
-        (await chats.load(services.store, i)).value for i in await chats_of(services, user_id)
-    ]
-    turns = await _turns(services, own, user_id)
-    recent = max(0, len(turns) - services.settings.chat_buffer_trim)
-    in_groups = [SavedChat(id=c.id, messages=await _turns(services, c, user_id)) for c in others]
-    backup = Backup(
+    now = services.clock.now()
+    profile = (await profiles.load(services.store, user_id)).value
+    agenda = (await chats.load(services.store, user_id)).value.agenda
+    head = Backup(
         format_version=FORMAT_VERSION,
         user_id=user_id,
         exported_at=now,
-        user_profiles=stored.value,
-        chat_buffers=SavedChat(id=user_id, messages=turns[recent:]),
-        archived_turns=turns[:recent],
-        archived_items=sorted(old.values(), key=lambda r: (r.retired_at, r.item.id)),
-        reminders=own.agenda.reminders,
-        reminders_awaiting_zone=own.agenda.awaiting_zone,
-        group_turns=[group for group in in_groups if group.messages],
-        chat_members=[SavedMember(**member) for member in await groups.memberships(db, user_id)],
+        user_profiles=profile,
+        reminders=agenda.reminders,
+        reminders_awaiting_zone=agenda.awaiting_zone,
+        chat_members=[SavedMember(**m) for m in await groups.memberships(services.db, user_id)],
     )
-    cuts = [cut_of(chat, user_id) for chat in (own, *others)]
-    return Holdings(backup, cuts, stored.exists or bool(turns or others))
+    file.write(head.opening())
+    items = _List(file, ',\n "archived_items": ')
+    on_their_way: dict[str, Retired] = {old.item.id: old for old in profile.retiring}
+    async for old in retired.each_of(services.db, user_id):
+        on_their_way.pop(old.item.id, None)
+        items.add(old)
+    items.close(last=on_their_way.values())
 
 
-async def upload(
-    services: Services, chat_id: int, backup: Backup, topic_id: int | None = None
-) -> bool:
-    name, data = f"backup_{backup.user_id}.json", backup.to_bytes()
-    for _ in range(UPLOAD_TRIES):
-        try:
-            await services.telegram().send_file(chat_id, name, data, topic_id=topic_id)
-        except TryLater as error:
-            if (wait := error.retry_after or 1) > LONGEST_WAIT_SECS:
-                break
-            await services.clock.sleep(wait)
-        except TelegramError:
-            break
-        else:
-            return True
-    return False
-
-
-async def _turns(services: Services, chat: Chat, user_id: int) -> list[SavedTurn]:
-    archived = await archive.of_person(services.db, chat.id, user_id)
-    learned = {turn.message_id for turn, done in archived if done}
-    buffered = set(cut_of(chat, user_id).message_ids)
-    turns = [
-        SavedTurn(**turn.model_dump()) for turn, _ in archived if turn.message_id not in buffered
-    ]
-    turns += [
-        SavedTurn(**entry.as_turn().model_dump(), off_record=entry.off_record)
+async def _turns(
+    services: Services, chat: Chat, user_id: int, progress: Progress, is_full: Callable[[], bool]
+) -> AsyncIterator[SavedTurn]:
+    """The archive, then the buffer. It notes in `progress` how far it came."""
+    cut = cut_of(chat, user_id)
+    buffered = {
+        entry.message_id: SavedTurn(
+            **entry.as_turn().model_dump(), off_record=entry.off_record, learned=False
+        )
         for entry in chat.messages
-        if entry.message_id in buffered
-    ]
-    for turn in turns:
-        turn.learned = turn.message_id in learned
-    return turns
+        if entry.message_id in cut.message_ids
+    }
+    start, passed = progress.position if progress.chat_id == chat.id else 0, []
+    async for position, turn in archive.of_person(services.db, chat.id, user_id, start):
+        if position > start and is_full():
+            progress.chat_id, progress.position = chat.id, position
+            break
+        if twin := buffered.get(turn.message_id):
+            twin.learned = turn.learned
+            passed.append(twin)
+        else:
+            yield turn
+    else:
+        passed = list(buffered.values())
+        progress.whole_chats.append(Extent(**cut.model_dump(include=set(Extent.model_fields))))
+    for turn in passed:
+        yield turn
