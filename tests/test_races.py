@@ -251,9 +251,10 @@ def test_a_kick_during_the_model_call_ends_all_that_the_group_is_owed(bot, annou
     bot.send("@mate_bot boots?", to=GROUP)
     bot.send("@mate_bot poles?", by=TOMAS, to=GROUP)
     finish = bot.held(GROUP_REPLY, "reply")
-    bot.telegram.always["sendMessage"] = refusal(403, "Forbidden: bot was kicked from the chat")
     if announced:
         bot.post(bot.updates.membership(GROUP, "member", "kicked"))
+    else:
+        bot.telegram.always["sendMessage"] = refusal(403, "Forbidden: bot was kicked from the chat")
     finish()
     bot.wait(60)
 

@@ -35,7 +35,10 @@ class Gate:
 
 
 class Standing(dict):
-    """The answer to every request of a kind. It keeps track of failures that nobody has met."""
+    """The answer to every request of a kind. It keeps track of failures that nobody has met.
+
+    A fixture's usual answer, which a test may replace or never need, goes in by `setdefault`.
+    """
 
     def __init__(self):
         super().__init__()

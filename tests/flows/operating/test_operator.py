@@ -126,9 +126,10 @@ def test_an_error_that_mangum_hides_is_still_counted(bot, capsys):
 
 
 def test_no_log_metric_or_audit_row_holds_chat_text_or_a_secret(bot, caplog, capsys, dead_address):
-    bot.model.script("reply", Http(401, {"error": "bad key model-key for zebra"}))
     bot.model.script("extraction", {"new_facts": "zebra"})
     bot.teach("Owns a zebra")
+    bot.model.script("reply", Http(401, {"error": "bad key model-key for zebra"}))
+    bot.say("my zebra")
     bot.configure(TELEGRAM_API_BASE_URL=f"http://{dead_address}")
     bot.say("/remember zebra")
     bot.db.chat_buffers.update_one({"_id": ILKA}, {"$set": {"messages": "zebra"}})

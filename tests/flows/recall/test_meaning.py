@@ -38,7 +38,7 @@ def models_used(bot):
 @pytest.fixture
 def bot(bot):
     bot.configure(LLM_EMBEDDING_MODEL="first")
-    bot.model.always["embedding"] = by_subject
+    bot.model.always.setdefault("embedding", by_subject)
     return bot
 
 
