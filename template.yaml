@@ -455,7 +455,7 @@ Resources:
                 Resource: !Ref AWS::StackId
 
   # ---------------------------------------------------------------- Logs, alarms and dashboard
-  # The alarms watch nine metrics in all. The free tier covers ten.
+  # The alarms watch ten metrics in all, which is what the free tier covers.
 
   Logs:
     Type: AWS::Logs::LogGroup
@@ -521,6 +521,23 @@ Resources:
       Threshold: 300
       AlarmActions: [!Ref Alarms]
       InsufficientDataActions: [!Ref Alarms]
+
+  DatabaseAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: >-
+        The database is 80% full, and at 100% no message can be stored. Set a lower
+        CONVERSATION_RETENTION_DAYS and deploy, or move to a larger cluster and set DATABASE_LIMIT_MB.
+      Namespace: ThinkMate
+      MetricName: DatabasePercentUsed
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 80
+      TreatMissingData: ignore
+      AlarmActions: [!Ref Alarms]
 
   CrashesAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -607,7 +624,7 @@ Resources:
         {"start": "-P1D", "widgets": [
           {"type": "alarm", "width": 24, "height": 2, "properties": {"title": "Alarms", "alarms": [
             "${ErrorsAlarm.Arn}", "${ModelErrorsAlarm.Arn}", "${OwedReplyAlarm.Arn}",
-            "${CrashesAlarm.Arn}", "${DeadLettersAlarm.Arn}"]}},
+            "${DatabaseAlarm.Arn}", "${CrashesAlarm.Arn}", "${DeadLettersAlarm.Arn}"]}},
           {"type": "metric", "width": 8, "properties": {
             "title": "Replies and errors", "region": "${AWS::Region}", "stat": "Sum", "metrics": [
             ["ThinkMate", "Replies", "service", "${AWS::StackName}"],
@@ -619,6 +636,9 @@ Resources:
           {"type": "metric", "width": 8, "properties": {
             "title": "Oldest owed reply", "region": "${AWS::Region}", "stat": "Maximum", "metrics": [
             ["ThinkMate", "OldestOwedReplySeconds", "service", "${AWS::StackName}"]]}},
+          {"type": "metric", "width": 8, "properties": {
+            "title": "Database used", "region": "${AWS::Region}", "stat": "Maximum", "metrics": [
+            ["ThinkMate", "DatabasePercentUsed", "service", "${AWS::StackName}"]]}},
           {"type": "metric", "width": 8, "properties": {
             "title": "Waiting jobs", "region": "${AWS::Region}", "stat": "Maximum", "metrics": [
             ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${ReplyQueue.QueueName}"],

@@ -19,7 +19,7 @@ SETTINGS = {name.upper() for name in Settings.model_fields if not name.startswit
 NOT_SETTINGS = {
     *("SECRETS_ARN", "WEBHOOK_SECRET_ARN", "EXTRA_SETTINGS", "AWS_SAM_LOCAL"),
     *("XDG_DATA_HOME", "XDG_CACHE_HOME", "CREATE_FAILED"),
-    *("USER_ID", "WEBHOOK_URL"),
+    *("AWS_DEFAULT_REGION", "USER_ID", "WEBHOOK_URL"),
 }
 NOT_OUR_COMMANDS = {"newbot", "deletebot", "setprivacy", "quit", "webhook"}
 

@@ -10,13 +10,13 @@ from aws_lambda_powertools.utilities.data_classes import CloudFormationCustomRes
 from aws_lambda_powertools.utilities.typing import LambdaContext
 from pymongo.errors import ExecutionTimeout, NetworkTimeout
 
-from thinkmate_core.config import load_settings, misspelt_extra_settings
+from thinkmate_core.config import load_settings
 from thinkmate_core.domain.jobs import Job
-from thinkmate_core.errors import ThinkMateError
-from thinkmate_core.flows.identity import identity
+from thinkmate_core.errors import DatabaseFull, ThinkMateError
 from thinkmate_core.flows.jobs import report
-from thinkmate_core.flows.operating import checks, setup
+from thinkmate_core.flows.operating import checks, setup, storage
 from thinkmate_core.flows.services import Deadline, Services
+from thinkmate_core.misspellings import misspelt_settings
 from thinkmate_core.runtime import Worker
 from thinkmate_core.telemetry import Tally, correlate
 from thinkmate_functions.cloudformation import LONGEST_TEXT, answer, is_rolling_back
@@ -33,7 +33,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> object:
     # A new id would have CloudFormation delete the old one, and with it the webhook.
     physical_id = request.physical_resource_id or "setup"
     try:
-        data = _run(url, context, leaving=request.request_type == "Delete")
+        data = _run(url, context, request.request_type)
     except Exception as error:
         Tally().failure("set-up", error)
         reason = _reason(error)
@@ -47,28 +47,34 @@ def handler(event: dict[str, Any], context: LambdaContext) -> object:
     return answer(request, physical_id, data=data)
 
 
-def _run(url: str, context: LambdaContext, *, leaving: bool) -> dict[str, str]:
+def _run(url: str, context: LambdaContext, kind: str) -> dict[str, str]:
     # This very deploy may have changed a secret.
     parameters.clear_caches()  # type: ignore[no-untyped-call]
     with closing(Worker(load_settings())) as worker:
         services = worker.services(context.get_remaining_time_in_millis() / 1000 - ANSWER_SECS)
-        work = _leave(services, url) if leaving else _set_up(services, url)
+        work = _leave(services, url) if kind == "Delete" else _set_up(services, url, kind)
         return worker.run(asyncio.wait_for(work, services.deadline.left()))
 
 
-async def _set_up(services: Services, url: str) -> dict[str, str]:
+async def _set_up(services: Services, url: str, kind: str) -> dict[str, str]:
     """The webhook comes last, so that a deploy which fails has not taken the bot over."""
     await checks.check_database(services)
     await checks.check_models(services.settings)
-    await setup.prepare_database(services)
-    await _start_backfill(services)
-    await setup.connect_telegram(services, url)
+    room = await storage.make_room(services)
+    # An update goes on without room: a rollback would undo the setting that makes some.
+    if room.still_full and kind == "Create":
+        raise DatabaseFull(room.still_full)
+    if not room.still_full:
+        await setup.prepare_database(services)
+        await _start_backfill(services)
+    lack_of_room = room.still_full or (await storage.measure(services)).warning
+    warnings = [lack_of_room, *misspelt_settings(), *setup.warnings(services.settings)]
+    me = await setup.connect_telegram(services, url)
     services.tally.alert("deployed")
     await report(services)
     return {
-        "BotLink": f"https://t.me/{(await identity(services)).username}",
-        "Warnings": " ".join([*misspelt_extra_settings(), *setup.warnings(services.settings)])
-        or "None.",
+        "BotLink": f"https://t.me/{me.username}",
+        "Warnings": " ".join(filter(None, warnings)) or "None.",
     }
 
 

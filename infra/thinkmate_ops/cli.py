@@ -7,6 +7,8 @@ import click
 from pymongo.errors import PyMongoError
 
 from thinkmate_core.errors import ThinkMateError
+from thinkmate_core.store.db import may_mean_full
+from thinkmate_ops.errors import unforeseen
 from thinkmate_ops.logs import log_to_stderr
 from thinkmate_ops.signals import unwinding_on_signals
 
@@ -57,4 +59,9 @@ def main() -> None:
     except (ThinkMateError, OSError) as error:
         sys.exit(f"Error: {error}")
     except PyMongoError as error:  # Its message may quote the address or a document.
-        sys.exit(f"Error: The database failed ({type(error).__name__}). Check MONGODB_URI.")
+        remedy = (
+            "It may be full: run thinkmate doctor" if may_mean_full(error) else "Check MONGODB_URI"
+        )
+        sys.exit(f"Error: The database failed ({type(error).__name__}). {remedy}.")
+    except Exception as error:
+        sys.exit(f"Error: {unforeseen(error)}")

@@ -8,9 +8,11 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import click
 
 from thinkmate_core.config import load_settings
-from thinkmate_core.flows.operating import setup
+from thinkmate_core.errors import DatabaseFull
+from thinkmate_core.flows.operating import setup, storage
 from thinkmate_core.flows.services import Services
 from thinkmate_core.runtime import Worker
+from thinkmate_core.store.db import check_connection, check_writing
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -34,11 +36,17 @@ class Console:
         return self._worker.run(flow(self._worker.services(PATIENCE_SECS), *args, **kwargs))
 
     def create_indexes(self) -> None:
-        self.run(_ping)  # Set-up would wait all its patience for a database that is not there.
+        self.run(_check)
         self.run(setup.prepare_database)
 
+    def make_room(self) -> storage.Room:
+        self.run(_check)
+        return self.run(storage.make_room)
+
     def prepare_database(self) -> None:
-        self.create_indexes()
+        if still_full := self.make_room().still_full:
+            raise DatabaseFull(still_full)
+        self.run(setup.prepare_database)
         self.run(setup.backfill, _show_progress)
 
 
@@ -48,8 +56,10 @@ def open_console() -> Iterator[Console]:
         yield Console(worker)
 
 
-async def _ping(services: Services) -> None:
-    await services.db.command("ping")
+async def _check(services: Services) -> None:
+    """Set-up would wait all its patience for a database that is not there."""
+    await check_connection(services.db)
+    await check_writing(services.db)
 
 
 def _show_progress(collection: str, done: int, total: int) -> None:

@@ -13,11 +13,13 @@ from thinkmate_core.bot.telegram import BotApi
 from thinkmate_core.domain.messages.updates import Identity
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.errors import TelegramError, ThinkMateError
-from thinkmate_core.flows.operating import checks, setup
+from thinkmate_core.flows.operating import checks, setup, storage
 from thinkmate_core.flows.operating.health import Health, health
 from thinkmate_core.flows.services import Webhook
+from thinkmate_core.misspellings import misspelt_settings
 from thinkmate_core.runtime import Worker
 from thinkmate_core.store import schema
+from thinkmate_ops.errors import unforeseen
 
 COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
 DATABASE_SECS = 60
@@ -60,11 +62,14 @@ def _findings(
         yield Finding("FAIL", str(error))
     except PyMongoError as error:
         yield Finding("FAIL", f"A query failed with {type(error).__name__}. Check the cluster.")
+    except Exception as error:
+        yield Finding("FAIL", unforeseen(error))
 
 
 def _settings(settings: Settings) -> Iterator[Finding]:
     yield Finding("ok", "All are well formed.")
-    yield from (Finding("note", warning) for warning in setup.warnings(settings))
+    notes = [*misspelt_settings(), *setup.warnings(settings)]
+    yield from (Finding("note", note) for note in notes)
 
 
 def _database(settings: Settings) -> Iterator[Finding]:
@@ -72,6 +77,11 @@ def _database(settings: Settings) -> Iterator[Finding]:
         services = worker.services(DATABASE_SECS)
         worker.run(checks.check_database(services))
         yield Finding("ok", f"Connected to {settings.mongodb_db}.")
+        space = worker.run(storage.measure(services))
+        if space.warning:
+            yield Finding("FAIL" if space.full else "note", space.warning)
+        else:
+            yield Finding("ok", f"It holds {space.used_mb:,.0f} MB, with indexes.")
         if missing := worker.run(schema.missing_indexes(services.store)):
             yield Finding("FAIL", f"Missing indexes: {len(missing)}. Run `thinkmate setup`.")
         else:

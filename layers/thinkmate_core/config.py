@@ -1,5 +1,6 @@
 """Gathers the settings from the environment, `.env` and Secrets Manager."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -7,25 +8,35 @@ from contextlib import contextmanager
 from typing import Any
 
 from aws_lambda_powertools.utilities import parameters
+from botocore.exceptions import (
+    BotoCoreError,
+    MissingDependencyException,
+    NoCredentialsError,
+    NoRegionError,
+)
 from dotenv import dotenv_values
 from pydantic import ValidationError
 
-from thinkmate_core.domain.commands import COMMANDS, command_names
+from thinkmate_core.domain.commands import command_names
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.errors import BadSettings
 
 _COMMAND_SETTING = re.compile(r"cmd_(\w+)_(name|enabled)")
+_AWS_REMEDIES: dict[type, str] = {
+    NoRegionError: "no AWS region is set. Set AWS_DEFAULT_REGION to the stack's region.",
+    NoCredentialsError: "no AWS credentials were found. Log in, or set AWS_PROFILE.",
+    MissingDependencyException: (
+        "this kind of AWS login needs another package. Run .venv/bin/pip install 'boto3[crt]'"
+    ),
+}
 
 
 def load_settings() -> Settings:
     """Later sources win: `.env`, EXTRA_SETTINGS, variables, Secrets Manager."""
-    with _as_text(".env"):
-        values = _given(dotenv_values(".env", encoding="utf-8-sig", interpolate=False))
-    values |= _given(_extra_settings()) | _given(os.environ)
-    # Under `sam local invoke` there is no AWS, and a reference to a resource is only its name.
-    if os.environ.get("AWS_SAM_LOCAL"):
-        return parse_settings(values | {"reply_queue_url": "", "memory_queue_url": ""})
-    return parse_settings(values | _given(_secrets()))
+    values = _given(dotenv()) | _given(extra_settings()) | _given(os.environ) | _given(secrets())
+    if _without_aws():
+        values |= {"reply_queue_url": "", "memory_queue_url": ""}
+    return parse_settings(values)
 
 
 def parse_settings(values: Mapping[str, object]) -> Settings:
@@ -47,12 +58,51 @@ def parse_settings(values: Mapping[str, object]) -> Settings:
     return settings
 
 
-def misspelt_extra_settings() -> Iterator[str]:
-    """A mistyped cap would otherwise go unnoticed until the bill."""
-    for name in _extra_settings():
-        command = _COMMAND_SETTING.fullmatch(name.lower())
-        if name.lower() not in Settings.model_fields and not (command and command[1] in COMMANDS):
-            yield f"{name}, in ExtraSettings, is not a setting."
+def dotenv() -> dict[str, str]:
+    with _as_text(".env"):
+        values = dotenv_values(".env", encoding="utf-8-sig", interpolate=False)
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def extra_settings() -> dict[str, str]:
+    """The template's one parameter for any other setting: `NAME=value; NAME=value`."""
+    extra = os.environ.get("EXTRA_SETTINGS") or _given(dotenv()).get("extra_settings", "")
+    pairs = [pair.partition("=") for pair in re.split(r"[;\n]", extra) if pair.strip()]
+    if not all(equals for _, equals, _ in pairs):
+        raise BadSettings("EXTRA_SETTINGS: expected NAME=value pairs with semicolons between")
+    return {name.strip(): value.strip().strip("\"'") for name, _, value in pairs}
+
+
+def secrets() -> dict[str, object]:
+    held: dict[str, object] = {}
+    if text := _secret("SECRETS_ARN"):
+        try:
+            held |= json.loads(text).items()
+        except (ValueError, AttributeError):
+            raise BadSettings(
+                "SECRETS_ARN: expected a secret that holds settings as JSON, like the stack's "
+                "SecretsArn output"
+            ) from None
+    if text := _secret("WEBHOOK_SECRET_ARN"):
+        held["TELEGRAM_WEBHOOK_SECRET"] = text
+    return held
+
+
+def _secret(variable: str) -> str | None:
+    """Powertools caches each for five minutes, so a rotated secret needs no deploy."""
+    if _without_aws() or not (arn := os.environ.get(variable)):
+        return None
+    try:
+        return parameters.get_secret(arn)
+    except (parameters.GetParameterError, BotoCoreError, ValueError) as error:
+        cause = error.__context__ if isinstance(error, parameters.GetParameterError) else error
+        remedy = _AWS_REMEDIES.get(type(cause)) or f"it cannot be read. {error}"
+        raise BadSettings(f"{variable}: {remedy}") from None
+
+
+def _without_aws() -> bool:
+    """Under `sam local invoke` there is none, and a reference to a resource is only its name."""
+    return bool(os.environ.get("AWS_SAM_LOCAL"))
 
 
 @contextmanager
@@ -68,25 +118,6 @@ def _given(values: Mapping[str, object]) -> dict[str, str]:
         name.lower(): str(value).strip() for name, value in values.items() if value is not None
     }
     return {name: text for name, text in texts.items() if text}
-
-
-def _extra_settings() -> dict[str, str]:
-    """The template's one parameter for any other setting: `NAME=value; NAME=value`."""
-    extra = os.environ.get("EXTRA_SETTINGS", "")
-    pairs = [pair.partition("=") for pair in re.split(r"[;\n]", extra) if pair.strip()]
-    if not all(equals for _, equals, _ in pairs):
-        raise BadSettings("EXTRA_SETTINGS: expected NAME=value pairs with semicolons between")
-    return {name.strip(): value.strip().strip("\"'") for name, _, value in pairs}
-
-
-def _secrets() -> dict[str, object]:
-    """Powertools caches each for five minutes, so a rotated secret needs no deploy."""
-    secrets: dict[str, object] = {}
-    if arn := os.environ.get("SECRETS_ARN"):
-        secrets |= parameters.get_secret(arn, transform="json")
-    if arn := os.environ.get("WEBHOOK_SECRET_ARN"):
-        secrets["TELEGRAM_WEBHOOK_SECRET"] = parameters.get_secret(arn)
-    return secrets
 
 
 def _describe(place: tuple[int | str, ...], message: str) -> str:

@@ -13,6 +13,10 @@ class BadBackup(ThinkMateError):
     """A file cannot be imported, or importing it would overwrite newer memory."""
 
 
+class DatabaseFull(ThinkMateError):
+    """The database takes no writes until there is room."""
+
+
 class Denied(ThinkMateError):
     """A use case will not do what was asked. `key` names the reason in the catalogue."""
 

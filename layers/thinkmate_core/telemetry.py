@@ -32,6 +32,7 @@ class Tally:
     alerts: list[tuple[str, dict[str, str]]] = field(default_factory=list)
     """For the logs channel: keys of the catalogue, with their values."""
     oldest_owed_secs: float | None = None
+    database_percent: int | None = None
 
     def alert(self, key: str, /, **values: str) -> None:
         self.alerts.append((f"alert_{key}", values))
@@ -64,6 +65,8 @@ class Tally:
                 metrics.add_metric(name, MetricUnit.Count, self.counts[counter])
         if self.oldest_owed_secs is not None:
             metrics.add_metric("OldestOwedReplySeconds", MetricUnit.Seconds, self.oldest_owed_secs)
+        if self.database_percent is not None:
+            metrics.add_metric("DatabasePercentUsed", MetricUnit.Percent, self.database_percent)
         if metrics.metric_set:
             metrics.flush_metrics()
 

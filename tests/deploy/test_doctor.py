@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from tests.support.atlas import GROWING, limit_that_is_filled_to, refusing
 from tests.support.model import DOWN
 from tests.support.server import Http
 from tests.support.telegram import BOT
@@ -130,3 +131,49 @@ def test_privacy_mode_is_advice(bot, doctor):
 
     assert healthy
     assert "/setprivacy" in report
+
+
+def test_a_database_that_is_filling_is_noted_and_a_full_one_fails(bot, doctor):
+    healthy, report = doctor(DATABASE_LIMIT_MB=limit_that_is_filled_to(bot.db, 0.825))
+    bot.db.ballast.drop()
+    assert healthy
+    assert "note  The database is 82% full" in report
+
+    with refusing(bot.db):
+        [failure] = failures(doctor()[1])
+    assert failure.startswith("The database is full")
+
+
+def test_a_user_who_may_only_read_fails(bot, doctor):
+    with refusing(bot.db, [*GROWING, "delete"]):
+        [failure] = failures(doctor()[1])
+
+    assert failure.startswith("MONGODB_URI: the database refuses every write")
+
+
+def test_misspelt_settings_are_named_wherever_they_are(doctor, tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text(
+        "total_daily_token=5\nCMD_PROFIL_NAME=me\nCMD_HELP_NAME=aide\nSECRETS_ARN=x\nhunter2\n"
+        "EXTRA_SETTINGS=COLOUR=red; BOT_NAME=Mia, MAX_INSIGHTS=2; llm_model=main\n"
+    )
+    monkeypatch.setenv("ALOWED_USER_IDS", "1")
+    for foreign in ("MONGODB_VERSION", "USER", "OPENAI_API_KEY", "CMD_DURATION"):
+        monkeypatch.setenv(foreign, "1")
+
+    notes = [line[8:] for line in doctor()[1].splitlines() if ", in " in line]
+
+    assert notes == [
+        "total_daily_token, in .env, is not a setting. Did you mean TOTAL_DAILY_TOKENS?",
+        "CMD_PROFIL_NAME, in .env, is not a setting. Did you mean CMD_PROFILE_NAME?",
+        "SECRETS_ARN, in .env, is read only from the environment.",
+        "COLOUR, in ExtraSettings, is not a setting.",
+        "MAX_INSIGHTS, in ExtraSettings, needs a semicolon before it.",
+        "ALOWED_USER_IDS, in the environment, is not a setting. Did you mean ALLOWED_USER_IDS?",
+    ]
+
+
+def test_a_failure_that_nobody_foresaw_ends_only_its_own_part(doctor):
+    healthy, report = doctor(LLM_BASE_URL="http://127.0.0.1:port/v1")
+
+    assert not healthy
+    assert "@mate_bot" in report

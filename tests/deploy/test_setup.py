@@ -48,7 +48,10 @@ def test_an_update_applies_new_settings_under_the_same_id(deployment):
     deployment.invoke("webhook", shipped("webhook-sweep"))
 
     assert (answer["Status"], answer["PhysicalResourceId"]) == ("SUCCESS", "from-create")
-    assert answer["Data"]["Warnings"] == "BOT_NAEM, in ExtraSettings, is not a setting."
+    assert (
+        answer["Data"]["Warnings"]
+        == "BOT_NAEM, in ExtraSettings, is not a setting. Did you mean BOT_NAME?"
+    )
     assert "aide" in json.dumps(deployment.telegram.calls("setMyCommands")[-1].params)
     assert deployment.telegram.texts(-100) == ["Deployed"]
 

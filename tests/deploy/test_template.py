@@ -193,7 +193,7 @@ def test_a_vpc_is_optional_and_only_it_brings_a_wildcard(function):
 
 def test_alarms_and_the_dashboard_watch_what_is_published(capsys):
     stack = Stack()
-    Tally(Counter(PUBLISHED.keys()), oldest_owed_secs=0).publish()
+    Tally(Counter(PUBLISHED.keys()), oldest_owed_secs=0, database_percent=0).publish()
     [emitted] = json.loads(capsys.readouterr().out)["_aws"]["CloudWatchMetrics"]
     namespace, [[dimension]] = emitted["Namespace"], emitted["Dimensions"]
     service = stack.variables("webhook")["POWERTOOLS_SERVICE_NAME"]

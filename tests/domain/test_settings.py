@@ -2,8 +2,9 @@
 
 import pytest
 
-from thinkmate_core.config import load_settings, misspelt_extra_settings, parse_settings
+from thinkmate_core.config import load_settings, parse_settings
 from thinkmate_core.errors import BadSettings
+from thinkmate_core.misspellings import misspelt_settings
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +52,7 @@ def test_a_file_in_another_encoding_is_named(tmp_path, monkeypatch, encoding, fi
 def test_a_misspelt_extra_setting_is_named(monkeypatch):
     monkeypatch.setenv("EXTRA_SETTINGS", "CMD_RESET_ENABLED=no; CMD_RESTE_ENABLED=no\nBOT_NAEM=x")
 
-    names = [warning.partition(",")[0] for warning in misspelt_extra_settings()]
+    names = [warning.partition(",")[0] for warning in misspelt_settings()]
     assert names == ["CMD_RESTE_ENABLED", "BOT_NAEM"]
 
 

@@ -31,6 +31,7 @@ def _mode(value: object) -> object:
 
 
 StructuredMode = Literal["json_schema", "json_object", "prompt"]
+Retention = Literal["conversation_retention_days", "audit_log_retention_days"]
 AllowList = Annotated[frozenset[int] | None, NoDecode, BeforeValidator(_ids)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Hour = Annotated[int, Field(ge=0, le=24)]
@@ -60,6 +61,7 @@ class Settings(BaseSettings):
     webhook_connections: int = Field(2, ge=1, le=100)
     mongodb_uri: SecretStr | None = None
     mongodb_db: str = Field("thinkmate_db", pattern=r'^[^/\\. "$]{1,38}$')
+    database_limit_mb: NonNegativeFloat = 512
     reply_queue_url: Url | None = None
     memory_queue_url: Url | None = None
 
@@ -161,6 +163,10 @@ class Settings(BaseSettings):
         if self.chat_buffer_hard_cap <= self.chat_buffer_trim:
             raise ValueError("CHAT_BUFFER_HARD_CAP: expected more than CHAT_BUFFER_TRIM")
         return self
+
+    def given(self, retention: Retention) -> int | None:
+        """None if it was left out. Its default must never shorten what is stored already."""
+        return getattr(self, retention) if retention in self.model_fields_set else None
 
     @property
     def bot_id(self) -> int:

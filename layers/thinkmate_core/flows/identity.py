@@ -3,6 +3,7 @@
 from thinkmate_core.domain.messages.updates import Identity
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import schema
+from thinkmate_core.store.db import DatabaseError, may_mean_full
 
 
 async def identity(services: Services) -> Identity:
@@ -16,7 +17,11 @@ async def identity(services: Services) -> Identity:
 
 async def refresh_identity(services: Services) -> Identity:
     me = await services.telegram().identity()
-    await schema.write_state(services.db, _key(services), me.model_dump())
+    try:
+        await schema.write_state(services.db, _key(services), me.model_dump())
+    except DatabaseError as error:  # It only saves asking, and set-up must work on a full database.
+        if not may_mean_full(error):
+            raise
     return me
 
 

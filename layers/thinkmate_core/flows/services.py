@@ -99,7 +99,7 @@ class Services:
     tally: Tally
     dice: Callable[[], float]
     memo: dict[str, Any]
-    """Kept while the worker lives. Only for what never changes."""
+    """Kept while the worker lives. Only for what never changes, or cannot be stored."""
     model: Callable[[], "ModelClient"]
     telegram: Callable[[], Telegram]
 

@@ -3,7 +3,7 @@
 from thinkmate_core.domain.jobs import Job
 from thinkmate_core.domain.values import after
 from thinkmate_core.flows.checkins import scan
-from thinkmate_core.flows.operating import health, setup
+from thinkmate_core.flows.operating import health, setup, storage
 from thinkmate_core.flows.operating.alerts import post_alerts
 from thinkmate_core.flows.privacy import erasing
 from thinkmate_core.flows.services import Services
@@ -14,10 +14,14 @@ MOST_OF_A_KIND = 500
 
 
 async def sweep(services: Services) -> None:
-    await _wake_overdue(services)
-    for step in (scan.release, erasing.finish_due, post_alerts):
-        with services.tally.apart("the sweep"):
-            await step(services)
+    has_room = True
+    with services.tally.apart("measuring the database"):
+        has_room = await storage.watch(services)
+    if has_room:
+        await _wake_overdue(services)
+        for step in (scan.release, erasing.finish_due, post_alerts):
+            with services.tally.apart("the sweep"):
+                await step(services)
     services.tally.oldest_owed_secs = await health.oldest_owed_seconds(services)
     if services.settings.telegram_bot_token:
         services.telegram(), services.model()  # So that the warm instance is ready to reply.
@@ -35,6 +39,6 @@ async def _wake_overdue(services: Services) -> None:
         delays[Job(kind="handover", id=chat_id)] = 0
     for owner_id in await due.times(db, due.COMPRESSIONS, now, MOST_OF_A_KIND):
         delays[Job(kind="compress", id=owner_id)] = 0
-    if await setup.backfill_has_stalled(services):
+    if await setup.is_unfinished(services):
         delays[Job(kind="backfill")] = 0
     await wake(services, delays)

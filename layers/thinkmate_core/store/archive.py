@@ -186,8 +186,14 @@ async def delete_page_below(db: Database, chat_id: int, owner_id: int, position:
     return len(ids) == PAGE_ROWS
 
 
+async def delete_kept_before(db: Database, moment: datetime) -> int:
+    learned_from = {"kept_since": {"$lt": moment}, "pending": {"$ne": True}}
+    return (await db.archived_turns.delete_many(learned_from)).deleted_count
+
+
 async def apply_retention(store: Store) -> None:
-    days = store.settings.conversation_retention_days
+    if (days := store.settings.given("conversation_retention_days")) is None:
+        return
     expiry = {"$dateAdd": {"startDate": "$kept_since", "unit": "day", "amount": days}}
     extracted = {"kept_since": {"$exists": True}}
     await store.db.archived_turns.update_many(extracted, [{"$set": {"expires_at": expiry}}])

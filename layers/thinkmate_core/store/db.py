@@ -28,6 +28,8 @@ DatabaseError = PyMongoError
 DUPLICATE_KEY = 11000
 # For one command of a long read or delete, so that it ends well within its time-out.
 PAGE_ROWS = 1000
+# Atlas gives 8000 when a Free or Flex cluster is over its quota, and for its other refusals too.
+ATLAS_ERROR, OUT_OF_DISK_SPACE = 8000, 14031
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,33 @@ async def check_connection(db: Database) -> None:
             "MONGODB_URI: the database did not answer. Check the address, that the cluster is "
             "not paused, and that Atlas's IP access list admits this caller."
         ) from None
+
+
+async def check_writing(db: Database) -> None:
+    try:
+        await is_full(db)
+    except OperationFailure:
+        raise BadSettings(
+            f"MONGODB_URI: the database refuses every write. Give its user readWrite on {db.name}."
+        ) from None
+
+
+def may_mean_full(error: PyMongoError) -> bool:
+    return isinstance(error, OperationFailure) and error.code in (ATLAS_ERROR, OUT_OF_DISK_SPACE)
+
+
+async def is_full(db: Database) -> bool:
+    """By trying writes that match nothing. Any other refusal of them is raised."""
+    nothing = {"_id": "nothing"}
+    try:
+        await db.setup_state.update_one(nothing, {"$set": {"tried": True}})
+    except OperationFailure as error:
+        if not may_mean_full(error):
+            raise
+        if error.code == ATLAS_ERROR and "space quota" not in str(error):
+            await db.setup_state.delete_one(nothing)  # A user who may only read fails here too.
+        return True
+    return False
 
 
 def within(seconds: float) -> AbstractContextManager[None]:

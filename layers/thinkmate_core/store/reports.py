@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from pymongo.errors import OperationFailure
+
 from thinkmate_core.store.db import Database, Document
 
 METRICS = "metrics:singleton"
@@ -10,6 +12,19 @@ METRICS = "metrics:singleton"
 
 async def audit(db: Database, row: Document) -> None:
     await db.llm_audit_log.insert_one(row)
+
+
+async def delete_audit_before(db: Database, moment: datetime) -> int:
+    return (await db.llm_audit_log.delete_many({"timestamp": {"$lt": moment}})).deleted_count
+
+
+async def bytes_used(db: Database) -> int:
+    """As Atlas counts: uncompressed data and indexes, of every database where it will say."""
+    try:
+        return int((await db.command("atlasSize"))["atlasSize"])
+    except OperationFailure:  # Only Free and Flex clusters know that command.
+        stats = await db.command("dbStats")
+        return int(stats["dataSize"] + stats["indexSize"])
 
 
 async def add_metrics(

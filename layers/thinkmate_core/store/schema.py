@@ -10,8 +10,8 @@ INDEX_OPTIONS_CONFLICT = 85
 _IN_GROUPS = {"chat_id": {"$lt": 0}}
 
 
-def indexes(audit_retention_days: int) -> dict[str, list[IndexModel]]:
-    audit_ttl = audit_retention_days * 86400
+def indexes(audit_retention_days: float) -> dict[str, list[IndexModel]]:
+    audit_ttl = round(audit_retention_days * 86400)
     wanted = {
         "llm_audit_log": [
             IndexModel([("user_id", 1), ("timestamp", -1)]),
@@ -53,8 +53,7 @@ def indexes(audit_retention_days: int) -> dict[str, list[IndexModel]]:
 
 
 async def create_indexes(store: Store) -> None:
-    days = store.settings.audit_log_retention_days
-    for collection, models in indexes(days).items():
+    for collection, models in indexes(await _audit_days(store)).items():
         try:
             await store.db[collection].create_indexes(models)
         except OperationFailure as error:
@@ -63,6 +62,25 @@ async def create_indexes(store: Store) -> None:
             # The retention changed. Atlas's read-write role may drop an index but not alter one.
             await store.db[collection].drop_index("audit_ttl")
             await store.db[collection].create_indexes(models)
+    await write_state(store.db, "indexes", {"created": True})
+
+
+async def _audit_days(store: Store) -> float:
+    """With no retention given, the one that is in force stays."""
+    if (days := store.settings.given("audit_log_retention_days")) is not None:
+        return days
+    in_force = (await store.db.llm_audit_log.index_information()).get("audit_ttl", {})
+    seconds = in_force.get("expireAfterSeconds")
+    return seconds / 86400 if seconds else store.settings.audit_log_retention_days
+
+
+async def leave_set_up_owed(db: Database) -> None:
+    """Said by a delete, which a full database still takes."""
+    await db.setup_state.delete_one({"_id": "indexes"})
+
+
+async def set_up_is_owed(db: Database) -> bool:
+    return not await read_state(db, "indexes")
 
 
 async def missing_indexes(store: Store) -> list[str]:

@@ -3,13 +3,15 @@
 import re
 
 from thinkmate_core.flows.commands.call import Call, Response
-from thinkmate_core.flows.operating import bans
+from thinkmate_core.flows.operating import bans, storage
 from thinkmate_core.flows.operating.health import health, metrics
 
 
 async def show_health(call: Call) -> Response:
     call.asker.must_be_an_operator(call.services)
-    return call.say("health", **(await health(call.services))._asdict())
+    work, space = await health(call.services), await storage.measure(call.services)
+    lines = [call.text("health", **work._asdict()), call.text("health_storage", used=space.used_mb)]
+    return Response("\n".join([*lines, space.warning] if space.warning else lines))
 
 
 async def show_metrics(call: Call) -> Response:

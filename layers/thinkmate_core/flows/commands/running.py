@@ -51,6 +51,17 @@ async def receive_command(services: Services, command: Command) -> None:
     await wake_for_memory(services, arrival.chat.value)
 
 
+async def answer_unstored(services: Services, command: Command) -> bool:
+    """The operator's reports only read, so a full database need not silence them."""
+    key = await _key_of(services, command)
+    if key not in ("health", "metrics"):
+        return False
+    chat = await chats.load(services.store, command.chat_id)
+    call = Call(services, chat, command.model_copy(update={"name": key}))
+    _, wait = await _send(call, await _respond(call))
+    return not wait
+
+
 async def resume_commands(services: Services, chat_id: int) -> None:
     """Run the oldest command whose worker did not finish it."""
 

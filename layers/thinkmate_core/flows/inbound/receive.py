@@ -14,12 +14,22 @@ from thinkmate_core.flows.chat import membership
 from thinkmate_core.flows.chat.admission import admit
 from thinkmate_core.flows.commands.running import receive_command
 from thinkmate_core.flows.identity import identity
+from thinkmate_core.flows.inbound import unstored
 from thinkmate_core.flows.services import Services
 from thinkmate_core.flows.wake import wake_for_memory, wake_for_reply
 from thinkmate_core.store import archive, groups
+from thinkmate_core.store.db import DatabaseError, may_mean_full
 
 
 async def receive(services: Services, update: Update) -> None:
+    try:
+        await _store(services, update)
+    except DatabaseError as error:
+        if not (may_mean_full(error) and await unstored.settle(services, update)):
+            raise
+
+
+async def _store(services: Services, update: Update) -> None:
     match update:
         case Said():
             await _said(services, update)

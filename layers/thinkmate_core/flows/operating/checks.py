@@ -13,7 +13,7 @@ from thinkmate_core.llm.client import MEMORY_PATIENCE, ModelClient
 from thinkmate_core.llm.outputs import Spoken
 from thinkmate_core.llm.prompts.samples import memory_samples
 from thinkmate_core.llm.request import Meter, Request
-from thinkmate_core.store.db import check_connection
+from thinkmate_core.store.db import check_connection, check_writing
 
 CHAT_MODELS = ("llm_model", "llm_extraction_model", "llm_fallback_model")
 GREETING = [
@@ -24,6 +24,7 @@ GREETING = [
 
 async def check_database(services: Services) -> None:
     await check_connection(services.db)
+    await check_writing(services.db)
 
 
 async def check_models(settings: Settings) -> list[str]:

@@ -68,8 +68,15 @@ async def backfill(services: Services, progress: Progress = lambda *_: None) -> 
 
 
 async def continue_backfill(services: Services, job: Job) -> None:
+    if await schema.set_up_is_owed(services.db):
+        await prepare_database(services)
     if not await backfill(services):
         await wake(services, {Job(kind="backfill", hops=job.hops + 1): 0})
+
+
+async def is_unfinished(services: Services) -> bool:
+    """Its worker died, or the database was full when it was to run."""
+    return await schema.set_up_is_owed(services.db) or await backfill_has_stalled(services)
 
 
 async def backfill_has_stalled(services: Services) -> bool:
@@ -108,7 +115,7 @@ def warnings(settings: Settings) -> list[str]:
 
 def _target(settings: Settings) -> str:
     values = [value for name, value in sorted(settings) if name.startswith(SCHEDULING)]
-    return digest(FORMAT_VERSION, values)
+    return digest(FORMAT_VERSION, values, settings.given("conversation_retention_days"))
 
 
 async def _bring_up_to_date(services: Services, collection: str, document: Document) -> None:
