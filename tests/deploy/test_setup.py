@@ -120,7 +120,8 @@ def test_a_wrong_setting_fails_the_deploy_by_name_and_shows_no_secret(
     }
     deployment.extra |= extra
     deployment.update(**{name: value.format(**places) for name, value in parameters.items()})
-    deployment.model.script("reply", model_says)
+    if model_says:
+        deployment.model.script("reply", model_says)
 
     answer = deployment.request("Create")
 
