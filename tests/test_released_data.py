@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from bson import json_util
 
-from tests.flows.privacy.test_backups import exported, holds, restore
+from tests.support.backups import exported, holds, restore
 from tests.support.bot import HOUR
 from tests.support.legacy import FIXTURES
 from tests.support.updates import GROUP, ILKA, TOMAS
@@ -86,8 +86,14 @@ def test_set_up_builds_on_its_indexes_and_loses_no_field(bot, mongo):
             assert holds(db[name].find_one({"_id": document["_id"]}), lasting(document)), document
 
 
+def comparable(backup):
+    """A backup's archived items are in no set order."""
+    items = {row["item"]["id"]: row for row in backup["archived_items"]}
+    return backup | {"exported_at": None, "archived_items": items}
+
+
 def test_the_database_exports_all_that_the_release_did(upgraded):
-    assert holds(exported(upgraded, ILKA), json.loads(BACKUP) | {"exported_at": None})
+    assert holds(comparable(exported(upgraded, ILKA)), comparable(json.loads(BACKUP)))
 
 
 def test_the_backup_exports_as_it_was_imported(bot):
@@ -95,9 +101,9 @@ def test_the_backup_exports_as_it_was_imported(bot):
         both = [*backup.pop("archived_turns"), *backup.pop("chat_buffers")["messages"]]
         return {turn["message_id"]: turn for turn in both}
 
-    original = json.loads(BACKUP) | {"exported_at": None}
+    original = comparable(json.loads(BACKUP))
     bot.flow(restore, BACKUP)
-    again = exported(bot, ILKA)
+    again = comparable(exported(bot, ILKA))
 
     assert holds(turns(again), turns(original))
     assert holds(again.pop("user_profiles"), lasting(original.pop("user_profiles")))

@@ -17,6 +17,21 @@ async def restore(services, *parts, overwrite=False):
     return await restoring.restore(services, *map(BytesIO, parts), overwrite=overwrite)
 
 
+def exported(bot, user_id):
+    return json.loads(bot.flow(export, user_id)) | {"exported_at": None}
+
+
+def holds(stored, original):
+    """Whether every field of `original` is still there, with its value."""
+    if isinstance(original, dict):
+        return all(
+            name in stored and holds(stored[name], value) for name, value in original.items()
+        )
+    if isinstance(original, list):
+        return len(stored) == len(original) and all(map(holds, stored, original))
+    return stored == original
+
+
 def file_of(backup):
     """Of a Backup whose lists are filled in."""
     return backup.model_dump_json().encode()

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.support.backups import as_read, export, restore
+from tests.support.backups import as_read, export, exported, holds, restore
 from tests.support.bot import DAY
 from tests.support.legacy import BACKUP, BOOK_CLUB, MIRA, TOBIN, load_documents
 from tests.support.updates import GROUP, ILKA
@@ -17,21 +17,6 @@ from thinkmate_core.flows.privacy.reset import erase_person
 from thinkmate_core.flows.services import Deadline
 
 DATE = re.compile(r'"(\d{4}-\d\d-\d\d \d\d:[^"]+)"')
-
-
-def exported(bot, user_id):
-    return json.loads(bot.flow(export, user_id)) | {"exported_at": None}
-
-
-def holds(stored, original):
-    """Whether every field of `original` is still there, with its value."""
-    if isinstance(original, dict):
-        return all(
-            name in stored and holds(stored[name], value) for name, value in original.items()
-        )
-    if isinstance(original, list):
-        return len(stored) == len(original) and all(map(holds, stored, original))
-    return stored == original
 
 
 def respelled(spell):
