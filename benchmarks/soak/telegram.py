@@ -26,7 +26,7 @@ class Telegram(FakeTelegram):
         self.attempts = self.accepted = deque(maxlen=0)
         self.blocked_by: set[int] = set()
         self.moved: dict[int, int] = {}
-        self.always = {
+        self.always |= {
             "sendMessage": self._refusal,
             "editMessageText": self._refusal,
             "setMessageReaction": refusal(400, "Bad Request: REACTION_INVALID"),
