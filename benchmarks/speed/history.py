@@ -33,6 +33,13 @@ def history(uri: str) -> Iterator[Figure]:
         require(turns_in(Path(out).read_bytes()) == said, "exporting every turn")
 
         desk.say("/help")  # A warm instance, as the sweep keeps one.
+        for words in ("Will", said[0].split()[1]):
+            began = time.perf_counter()
+            [answer] = desk.say(f"/forget {words}")
+            seconds = time.perf_counter() - began
+            yield Figure(
+                f"Seconds to answer `/forget {words}`", seconds, None, answer.splitlines()[-1]
+            )
         usual = peak_of(desk, "webhook", [posted(desk, "/reset confirm", by=TOMAS)])
         yield from _asked(desk, "/export", said, usual)
 
@@ -70,7 +77,7 @@ def _write_past(desk: Desk, path: str, user_id: int, turns: int) -> list[str]:
             "id": f"f{n}",
             "content": texts[n],
             "source_message_ids": [f"m{n}"],
-            "category": "personal",
+            "kind": "fact",
         }
         for n in range(0, turns, TURNS_AN_ITEM)
     ]
