@@ -21,6 +21,8 @@ Facts = Mapping[str, list[str]]
 
 # An edit gives a turn that the filter refused another chance.
 _UNREFUSED: Document = {"$unset": {"refused": 1}}
+SCANNED_ROWS = 10_000
+
 _TURN = {"_id": 0} | dict.fromkeys(Turn.model_fields, 1)
 
 
@@ -147,12 +149,29 @@ async def with_phrase(
     db: Database, chat_id: int, user_id: int, phrase: Phrase, *, thorough: bool
 ) -> list[Turn]:
     """Their turns that have it. The index serves its stems, and `thorough` reads every turn."""
+    theirs, found = _theirs(chat_id, user_id), {}
     ways: list[Document] = [{"terms": {"$all": phrase.stems}}] if phrase.stems else []
     if thorough or not ways:
-        ways += [{field: {"$regex": phrase.needle}} for field in ("content", "forwarded_from")]
-    rows = db.archived_turns.find({"$and": [_theirs(chat_id, user_id), {"$or": ways}]}, _TURN)
-    turns = (Turn.model_validate(row) async for row in rows.sort("position"))
-    return [turn async for turn in turns if turn_mentions(turn, [phrase])]
+        texts = [{field: {"$regex": phrase.needle}} for field in ("content", "forwarded_from")]
+        ways += [{"$or": texts, "position": span} for span in await _spans(db, chat_id)]
+    for way in ways:
+        async for row in db.archived_turns.find({"$and": [theirs, way]}, _TURN | {"position": 1}):
+            position, turn = row.pop("position"), Turn.model_validate(row)
+            if position not in found and turn_mentions(turn, [phrase]):
+                found[position] = turn
+    return [found[position] for position in sorted(found)]
+
+
+async def _spans(db: Database, chat_id: int) -> list[Document]:
+    """A chat's positions, cut so that reading one span ends well within a command's time-out."""
+    ends = [
+        await db.archived_turns.find_one(
+            {"chat_id": chat_id}, {"position": 1}, sort=[("position", order)]
+        )
+        for order in (1, -1)
+    ]
+    first, last = (row["position"] if row else 0 for row in ends)
+    return [{"$gte": n, "$lt": n + SCANNED_ROWS} for n in range(first, last + 1, SCANNED_ROWS)]
 
 
 async def with_successors(db: Database, chat_id: int, ids: Collection[str]) -> list[Turn]:

@@ -42,14 +42,18 @@ async def of_owner(
 
 
 async def each_of(db: Database, owner_id: int) -> AsyncIterator[Retired]:
-    theirs = {"_id": {"$gte": f"{owner_id}:", "$lt": f"{owner_id};"}}  # An index has this order.
-    async for row in db.archived_items.find(theirs, _RETIRED, batch_size=PAGE_ROWS).sort("_id"):
-        yield Retired.model_validate(row)
+    """As `of_owner`, holding a page at a time."""
+    ids = await ids_of(db, owner_id)
+    for start in range(0, len(ids), PAGE_ROWS):
+        for retired in await of_owner(db, owner_id, ids[start : start + PAGE_ROWS]):
+            yield retired
 
 
 async def ids_of(db: Database, owner_id: int) -> list[str]:
-    rows = db.archived_items.find({"owner_id": owner_id}, {"_id": 1})
-    return [row["_id"].partition(":")[2] async for row in rows]
+    """In the order of their leaving."""
+    rows = db.archived_items.find({"owner_id": owner_id}, {"retired_at": 1})
+    keys = sorted([(row["retired_at"], row["_id"]) async for row in rows])
+    return [key.partition(":")[2] for _, key in keys]
 
 
 async def count(db: Database, owner_id: int, most: int) -> int:

@@ -76,6 +76,16 @@ def test_another_door_may_offer_twice_and_each_button_takes_only_its_own(bot):
     assert bot.facts() == ["Alpha", *FIVE[2:]]
 
 
+def test_a_search_reads_a_long_archive_from_end_to_end(bot):
+    had_said(bot, ["Will rang", "I will go", "Will left"])
+    bot.db.archived_turns.update_one({"content": "Will left"}, {"$set": {"position": 30_000}})
+
+    bot.say("/forget Will")
+    bot.press("Forget them")
+
+    assert bot.archive() == ["I will go"]
+
+
 def test_an_item_takes_no_message_that_lacks_its_short_word(bot):
     bot.say("work was long")
     listed(bot, ["Works in IT"])
