@@ -16,6 +16,7 @@ from thinkmate_core.errors import TelegramError, ThinkMateError
 from thinkmate_core.flows.operating import checks, setup, storage
 from thinkmate_core.flows.operating.health import Health, health
 from thinkmate_core.flows.services import Webhook
+from thinkmate_core.flows.tools.registry import tools_for
 from thinkmate_core.misspellings import misspelt_settings
 from thinkmate_core.runtime import Worker
 from thinkmate_core.store import schema
@@ -110,7 +111,7 @@ def _work(work: Health, settings: Settings) -> Iterator[Finding]:
 
 
 def _model(settings: Settings) -> Iterator[Finding]:
-    for name in asyncio.run(checks.check_models(settings)):
+    for name in asyncio.run(checks.check_models(settings, tools_for(settings, group=False))):
         yield Finding("ok", f"{name} answers.")
     for name, date in asyncio.run(checks.shutdown_dates(settings)).items():
         yield Finding(

@@ -49,6 +49,10 @@ class BadAnswer(ModelError):
     """This input was refused, or the answer to it was empty, cut off or malformed."""
 
 
+class BrokeOff(ModelDown):
+    """A stream ended before its answer did."""
+
+
 class OutOfCredit(ModelDown):
     """The provider wants to be paid."""
 

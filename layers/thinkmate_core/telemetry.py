@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
@@ -33,6 +34,8 @@ class Tally:
     """For the logs channel: keys of the catalogue, with their values."""
     oldest_owed_secs: float | None = None
     database_percent: int | None = None
+    unrecorded: list[tuple[dict[str, Any], Any]] = field(default_factory=list)
+    """Model calls that have ended: each one's audit row, and its charge to settle."""
 
     def alert(self, key: str, /, **values: str) -> None:
         self.alerts.append((f"alert_{key}", values))

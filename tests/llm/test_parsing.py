@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from tests.support.strategies import ANY_TEXT, WORDS, corrupt
 from thinkmate_core.errors import BadAnswer
-from thinkmate_core.llm.outputs import Consolidation, DirectReply, Extraction, GroupExtraction
+from thinkmate_core.llm.outputs import Consolidation, Extraction, GroupExtraction, GroupReply
 from thinkmate_core.llm.parsing import parse
 
 
-@given(ANY_TEXT, st.sampled_from([DirectReply, Extraction, GroupExtraction, Consolidation]))
+@given(ANY_TEXT, st.sampled_from([GroupReply, Extraction, GroupExtraction, Consolidation]))
 def test_any_model_output_is_an_answer_or_a_bad_answer(raw, output):
     with suppress(BadAnswer):
         assert parse(raw, output).model_dump_json().encode()
@@ -36,12 +36,12 @@ def test_a_corrupted_extraction_is_refused_or_gives_a_proposal(data):
 )
 def test_a_reply_is_found_in_any_wrapping(words, wrapping):
     reply = f"so {words}".strip()
-    assert parse(wrapping % json.dumps({"reply": reply}), DirectReply).reply == reply
+    assert parse(wrapping % json.dumps({"reply": reply}), GroupReply).reply == reply
 
 
 @given(WORDS, st.data())
 def test_a_reply_that_is_cut_off_is_never_sent(words, data):
     whole = json.dumps({"reply": words, "reaction": None})
     with suppress(BadAnswer):
-        parse(whole[: data.draw(st.integers(1, len(whole) - 1))], DirectReply)
+        parse(whole[: data.draw(st.integers(1, len(whole) - 1))], GroupReply)
         raise AssertionError("a fragment passed for an answer")

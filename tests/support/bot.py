@@ -172,6 +172,16 @@ class Bot:
         """Returns what the bot then said."""
         return self.deliver(self.updates.message(text, **fields))
 
+    def act(self, calls, text="please", **fields):
+        """Say something that makes the model call tools. Returns what the bot then said."""
+        self.model.script("reply", calls)
+        return self.say(f"@mate_bot {text}" if fields.get("to") else text, **fields)
+
+    def result_of(self, calls, text="please", **fields):
+        """The same, and returns what the model was told of its last call."""
+        self.act(calls, text, **fields)
+        return self.model.calls("reply")[-1].results[-1]
+
     def press(self, label, *, by=ILKA, to=None, shown_in=None):
         shown = [m for m in self.telegram.messages(shown_in or to or by) if label in m.buttons]
         return self.deliver(self.updates.press(shown[-1].buttons[label], by=by, to=to))

@@ -1,14 +1,17 @@
 """A scripted OpenAI-compatible server.
 
 Unless scripted, it replies `re: <the last line>`, and learns X from each line with `fact: X`.
-A scripted answer is a dict (sent as JSON), a str (sent raw), an Http, or a function of the call.
+A scripted answer is a dict (sent as JSON), a str (sent raw), an Http, `calling(...)`, or a
+function of the call. A completion is streamed when the request asks for that.
 """
 
 import json
 import re
+import uuid
+from itertools import takewhile
 from typing import NamedTuple
 
-from tests.support.server import FakeServer, Http
+from tests.support.server import Events, FakeServer, Http
 
 DOWN = Http(503, {"error": {"message": "overloaded"}})
 
@@ -33,11 +36,88 @@ class Call(NamedTuple):
 
     @property
     def context(self):
-        return json.loads(re.findall("<context>(.*)</context>", self.messages[-1]["content"])[0])
+        return json.loads(re.findall("<context>(.*)</context>", self.messages[-1]["content"])[-1])
+
+    @property
+    def tools(self):
+        return [tool["function"]["name"] for tool in self.body.get("tools", [])]
+
+    @property
+    def results(self):
+        """Of the last round's calls, in either encoding."""
+        if self.messages[-1]["role"] != "tool":
+            return (
+                self.context.get("results", [])
+                if "<context>" in self.messages[-1]["content"]
+                else []
+            )
+        last = takewhile(lambda message: message["role"] == "tool", reversed(self.messages))
+        return [json.loads(message["content"]) for message in last][::-1]
 
 
-def completion(content, finish_reason="stop"):
-    message = {"role": "assistant", "content": content}
+class Calls(NamedTuple):
+    """Tool calls, in whichever encoding the request offers."""
+
+    calls: list
+
+    def __add__(self, other):
+        return Calls(self.calls + other.calls)
+
+    def answering(self, call):
+        if call.tools:
+            return completion(None, "tool_calls", tool_calls=self.native())
+        calls = [{"name": name, "arguments": arguments} for name, arguments in self.calls]
+        return completion(json.dumps({"reply": "", "calls": calls}))
+
+    def native(self):
+        return [
+            {
+                "id": f"call_{uuid.uuid4().hex[:24]}",
+                "type": "function",
+                "function": {"name": name, "arguments": a if isinstance(a, str) else json.dumps(a)},
+            }
+            for name, a in self.calls
+        ]
+
+
+def calling(tool, /, **arguments):
+    return Calls([(tool, arguments)])
+
+
+def delta(finish_reason=None, **fields):
+    return {"choices": [{"index": 0, "delta": fields, "finish_reason": finish_reason}]}
+
+
+def streaming(*pieces):
+    """A str is a piece of the text. Anything else goes as it is."""
+    events = [delta(content=piece) if isinstance(piece, str) else piece for piece in pieces]
+    return Http(200, Events([*events, delta("stop"), "[DONE]"]))
+
+
+def _as_events(body):
+    """As OpenAI streams it: the text and each call's arguments in two pieces, then the usage."""
+    choice = body["choices"][0]
+    message = dict(choice["message"])
+    content, calls = message.pop("content"), message.pop("tool_calls", [])
+    yield delta(**message)
+    for piece in _halves(content) if isinstance(content, str) else [content]:
+        yield delta(content=piece)
+    for index, call in enumerate(calls):
+        first, rest = _halves(call["function"]["arguments"])
+        opening = call | {"index": index, "function": call["function"] | {"arguments": first}}
+        yield delta(tool_calls=[opening])
+        yield delta(tool_calls=[{"index": index, "function": {"arguments": rest}}])
+    yield delta(choice["finish_reason"])
+    yield {"choices": [], "usage": body["usage"]}
+    yield "[DONE]"
+
+
+def _halves(text):
+    return text[: len(text) // 2], text[len(text) // 2 :]
+
+
+def completion(content, finish_reason="stop", **fields):
+    message = {"role": "assistant", "content": content, **fields}
     usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
     choice = {"index": 0, "finish_reason": finish_reason, "message": message}
     return Http(200, {"choices": [choice], "usage": usage})
@@ -72,7 +152,12 @@ def usual_answer(call):
     if call.kind == "vision":
         return "A picture."
     last = call.messages[-1]["content"].splitlines()[-1]
-    return {"reply": f"re: {json.loads(last)['text'] if last.startswith('{') else last}"}
+    said = (
+        "ok"
+        if call.results
+        else f"re: {json.loads(last)['text'] if last.startswith('{') else last}"
+    )
+    return {"reply": said} if "response_format" in call.body else said
 
 
 class FakeModel(FakeServer):
@@ -101,12 +186,19 @@ class FakeModel(FakeServer):
             return Http(200, {"data": rows, "usage": {"prompt_tokens": 10, "total_tokens": 10}})
         call = Call(_kind(request), request, raw)
         answer = self._answer(call)
-        if any(not message["content"] for message in call.messages):
+        if any(not m["content"] and not m.get("tool_calls") for m in call.messages):
             return Http(400, {"error": {"message": "a message is empty"}})
         answer = usual_answer(call) if answer is None else answer
-        if isinstance(answer, Http):
-            return answer
-        return completion(answer if isinstance(answer, str) else json.dumps(answer))
+        if isinstance(answer, Calls):
+            answer = answer.answering(call)
+        elif not isinstance(answer, Http):
+            answer = completion(answer if isinstance(answer, str) else json.dumps(answer))
+        whole = isinstance(answer.body, dict) and answer.body.keys() >= {"choices", "usage"}
+        return (
+            Http(200, Events(_as_events(answer.body)))
+            if whole and request.get("stream")
+            else answer
+        )
 
     def _answer(self, call):
         self.log.append(call)

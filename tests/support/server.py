@@ -3,6 +3,7 @@
 import json
 import threading
 from collections import defaultdict, deque
+from collections.abc import Iterable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -13,6 +14,15 @@ PATIENCE_SECS = 60
 class Http(NamedTuple):
     status: int
     body: object = None
+
+
+class Events(NamedTuple):
+    """A body of server-sent events. A Gate among them holds the stream, and HANG_UP breaks it."""
+
+    events: Iterable
+
+
+HANG_UP = object()
 
 
 class Gate:
@@ -68,6 +78,9 @@ class FakeServer:
 
             def do_POST(self):
                 status, body = fake.handle(self.path, self.headers, self._body())
+                if isinstance(body, Events):
+                    self._stream(body.events)
+                    return
                 data = body if isinstance(body, bytes) else json.dumps(body).encode()
                 self.send_response(status)
                 self.send_header("Content-Type", "application/json")
@@ -77,6 +90,22 @@ class FakeServer:
                 self.wfile.write(data)
 
             do_GET = do_POST
+
+            def _stream(self, events):
+                self.send_response(200)
+                self.send_header("Content-Type", "text/event-stream")
+                self.send_header("Transfer-Encoding", "chunked")
+                self.end_headers()
+                for event in events:
+                    if event is HANG_UP:
+                        raise ConnectionResetError
+                    if isinstance(event, Gate):
+                        event.pass_through()
+                        continue
+                    text = event if isinstance(event, str) else json.dumps(event)
+                    data = f"data: {text}\n\n".encode()
+                    self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+                self.wfile.write(b"0\r\n\r\n")
 
             def _body(self):
                 if "chunked" not in self.headers.get("Transfer-Encoding", ""):
@@ -110,9 +139,12 @@ class FakeServer:
         """Answers for the next requests of a kind. After them `always[kind]`, or the usual."""
         self._scripts[kind].extend(answers)
 
+    def gate(self, answer=None):
+        self._gates.append(Gate(answer))
+        return self._gates[-1]
+
     def hold(self, kind, answer=None):
-        gate = Gate(answer)
-        self._gates.append(gate)
+        gate = self.gate(answer)
         self.script(kind, gate)
         return gate
 

@@ -13,6 +13,7 @@ from tests.support.server import FakeServer, Http
 BOT = {"id": 9000, "is_bot": True, "first_name": "Mate", "username": "mate_bot"}
 TOKEN = "9000:test-token"
 _JSON_FIELDS = {"chat_id", "message_id", "message_thread_id", "user_id", "entities", "reaction"}
+_JSON_FIELDS |= {"draft_id", "can_stop"}
 _JSON_FIELDS |= {"reply_markup", "reply_parameters", "commands", "scope", "allowed_updates"}
 
 

@@ -55,6 +55,10 @@ class Updates:
         press = {"id": f"press{next(self._ids)}", "from": user(by), "data": data}
         return self.wrap("callback_query", press | {"message": self.from_the_bot("x", to or by)})
 
+    def stop(self, draft):
+        stopped = {"chat": chat(draft.params["chat_id"]), "draft_id": draft.params["draft_id"]}
+        return self.wrap("stopped_message_generation", stopped)
+
     def membership(self, chat_id, old, new):
         members = {
             "old_chat_member": {"user": BOT, "status": old},

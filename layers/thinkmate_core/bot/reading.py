@@ -16,6 +16,7 @@ from thinkmate_core.domain.messages.updates import (
     Membership,
     Moved,
     Said,
+    Stopped,
     Update,
     stamp,
 )
@@ -49,6 +50,8 @@ def read_update(body: bytes, settings: Settings, now: datetime) -> Update | None
         return _press(press, stamp(int(now.timestamp()), update.update_id))
     if change := update.my_chat_member:
         return _membership(change, update.update_id)
+    if (stop := update.stopped_message_generation) and stop.chat.id > 0:
+        return Stopped(stop.chat.id, stop.draft_id)
     return None
 
 
@@ -136,9 +139,10 @@ def _press(press: wire.Press, when: int) -> Command | None:
     if press.message is None:
         return None
     data = re.fullmatch(r"(\w+):(-?\d{1,18}):(.*)", press.data, re.ASCII)
-    # Everyone in a group may turn the pages of a guide that an anonymous admin asked for.
+    # Everyone in a group may turn the pages of a guide that an anonymous admin asked for,
+    # and press the buttons of a reminder.
     shown_to = data and (
-        press.sender.id if int(data[2]) < 0 and data[1] == "help" else int(data[2])
+        press.sender.id if int(data[2]) < 0 and data[1] in ("help", "fired") else int(data[2])
     )
     return Command(
         chat_id=press.message.chat.id,

@@ -17,6 +17,7 @@ def quote_of(message: wire.Message, bot_id: int) -> Quote | None:
         part = selected or _chosen(message, replied) or words.plain
         quote = _quote(replied, author.id, replied.source or author.name, part, bot_id)
         quote.mark = mark_of(f"{quote.note} {words.plain}")
+        quote.is_forward = bool(replied.source)
         return quote
     if far := message.external_reply:
         # An id would make this chat one of its author's own, to export and to erase from.

@@ -66,7 +66,7 @@ class BotApi:
                 await self._bot.send_message(
                     chat_id,
                     part.text,
-                    entities=[types.MessageEntity(**asdict(e)) for e in part.entities] or None,
+                    entities=_entities(part),
                     message_thread_id=topic_id,
                     reply_parameters=quote or None,
                     reply_markup=_keyboard(buttons),
@@ -109,6 +109,18 @@ class BotApi:
             if topic_id is None or "thread not found" not in str(error):
                 raise
             await self.send_file(chat_id, name, file, seconds)
+
+    async def draft(self, chat_id: int, draft_id: int, part: Part, topic_id: int | None) -> None:
+        with _translated():
+            await self._bot.send_message_draft(
+                chat_id=chat_id,
+                draft_id=draft_id,
+                text=part.text,
+                entities=_entities(part),
+                message_thread_id=topic_id,
+                can_stop=True,
+                request_timeout=DECORATION_SECS,
+            )
 
     async def typing(self, chat_id: int, topic_id: int | None) -> None:
         with _translated():
@@ -189,6 +201,10 @@ class BotApi:
 
 def _menu(commands: list[tuple[str, str]]) -> list[types.BotCommand]:
     return [types.BotCommand(command=name, description=does) for name, does in commands]
+
+
+def _entities(part: Part) -> list[types.MessageEntity] | None:
+    return [types.MessageEntity(**asdict(entity)) for entity in part.entities] or None
 
 
 def _keyboard(buttons: Buttons) -> types.InlineKeyboardMarkup | None:

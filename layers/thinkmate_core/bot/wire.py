@@ -277,12 +277,18 @@ class MemberChange(BaseModel):
     new_chat_member: Member
 
 
+class Stop(BaseModel):
+    chat: Peer
+    draft_id: TelegramId
+
+
 class Update(BaseModel):
     update_id: int
     message: Message | None = None
     edited_message: Message | None = None
     callback_query: Press | None = None
     my_chat_member: MemberChange | None = None
+    stopped_message_generation: Stop | None = None
 
 
 ALLOWED_UPDATES = [name for name in Update.model_fields if name != "update_id"]

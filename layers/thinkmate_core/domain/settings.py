@@ -26,6 +26,10 @@ def _ids(value: object) -> object:
     return None if words == ["*"] else words
 
 
+def _lower(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
 def _mode(value: object) -> object:
     return str(value).lower().replace("native_parse", "json_schema")
 
@@ -77,6 +81,10 @@ class Settings(BaseSettings):
     llm_max_retries: int = Field(2, ge=0, le=10)
     llm_timeout_secs: PositiveFloat = 45
     llm_temperature: float | None = Field(None, ge=0, le=2)
+    llm_tool_mode: Annotated[Literal["native", "json"], BeforeValidator(_lower)] = "native"
+    llm_max_tool_rounds: int = Field(4, ge=1, le=16)
+    llm_reasoning_effort: Annotated[str | None, BeforeValidator(_lower)] = None
+    stream_replies: bool = True
 
     bot_name: str = Field("ThinkMate", max_length=64)
     persona_file: FilePath | None = None

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from thinkmate_core.domain.jobs import Job, JobKind
+from thinkmate_core.flows import model_calls
 from thinkmate_core.flows.checkins.write import check_in
 from thinkmate_core.flows.memory.extraction import extract
 from thinkmate_core.flows.memory.tidying import tidy_up
@@ -60,6 +61,7 @@ async def report(services: Services) -> None:
     tally.publish()
     try:
         with within(REPORT_SECS):
+            await model_calls.record(services)
             if tally.counts:
                 await reports.add_metrics(services.db, tally.counts, tally.timings, now)
             alerts = tally.alerts if services.settings.logs_channel_id else []

@@ -45,6 +45,30 @@ async def embed(
         return await model.embed(texts, meter, timeout)
 
 
+async def embed_query(
+    services: Services,
+    text: str,
+    *,
+    payers: Sequence[int],
+    timeout: float,  # noqa: ASYNC109
+) -> list[float]:
+    """Someone is waiting, so its audit row is written with the next call's."""
+    model, sizes, estimate = services.model(), {"texts": len(text)}, len(text) // CHARS_A_TOKEN
+    async with _metered(services, "embedding", payers, estimate, sizes, later=True) as meter:
+        return (await model.embed([text], meter, timeout))[0]
+
+
+async def record(services: Services) -> None:
+    """Audit and settle the calls that have ended."""
+    calls, services.tally.unrecorded = services.tally.unrecorded, []
+    try:
+        if calls:
+            await reports.audit(services.db, [row for row, _ in calls])
+            await usage.settle(services.db, [charge for _, charge in calls])
+    except DatabaseError as error:  # The answer has been paid for, and matters more.
+        services.tally.failure("recording a model call", error)
+
+
 async def transcribe(
     services: Services, name: str, audio: bytes, seconds: int, *, payers: Sequence[int]
 ) -> str:
@@ -66,7 +90,13 @@ def _time_for_a_call(services: Services) -> float:
 
 @asynccontextmanager
 async def _metered(
-    services: Services, purpose: str, payers: Sequence[int], estimate: int, sizes: dict[str, int]
+    services: Services,
+    purpose: str,
+    payers: Sequence[int],
+    estimate: int,
+    sizes: dict[str, int],
+    *,
+    later: bool = False,
 ) -> AsyncIterator[Meter]:
     """The estimate is charged first, so that parallel workers cannot all slip under a cap."""
     day = services.clock.now()
@@ -97,11 +127,9 @@ async def _metered(
             "error": failure and type(failure).__name__,
             "timestamp": day,
         }
-        try:
-            await reports.audit(services.db, row)
-            await usage.settle(services.db, day, caps, estimate, tokens)
-        except DatabaseError as error:  # The answer has been paid for, and matters more.
-            services.tally.failure("recording a model call", error)
+        services.tally.unrecorded.append((row, usage.Charge(day, list(caps), estimate, tokens)))
+        if not later:
+            await record(services)
 
 
 async def _reserve(

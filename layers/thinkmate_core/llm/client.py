@@ -2,22 +2,25 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from copy import deepcopy
-from typing import Any
+from dataclasses import replace
 
 import httpx2
 import openai
 
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.errors import Filtered, ModelDown, ModelError, TooLong, Withheld
-from thinkmate_core.llm.bodies import Body, body_for
+from thinkmate_core.errors import BrokeOff, Filtered, ModelDown, ModelError, TooLong, Withheld
+from thinkmate_core.llm.answers import read_answer
+from thinkmate_core.llm.bodies import body_for
 from thinkmate_core.llm.completion import Completion
 from thinkmate_core.llm.dialect import Dialect
-from thinkmate_core.llm.parsing import parse
+from thinkmate_core.llm.parsing import CLOSES_THOUGHT, OPENS_THOUGHT, parse
 from thinkmate_core.llm.provider_errors import classify
 from thinkmate_core.llm.request import Meter, Request, T
+from thinkmate_core.llm.talk import Answer, Talk
+from thinkmate_core.llm.transport import Refusal, post
 
 MEMORY_PATIENCE = 3
 
@@ -53,7 +56,9 @@ class ModelClient:
                         return await self._attempt(request, model, meter)
                 except ModelError as failure:
                     failures.append(failure)
-                    if isinstance(failure, ModelDown | Filtered | TooLong):
+                    if isinstance(failure, ModelDown | Filtered | TooLong) and not isinstance(
+                        failure, BrokeOff
+                    ):
                         break
         raise _verdict(failures)
 
@@ -100,48 +105,42 @@ class ModelClient:
         completion = await self._create(request, model, meter)
         completion.count(meter)
         completion.check()
-        answer = parse(completion.text, request.output)
+        if request.talk:
+            answer = request.output.model_validate(self._answer(completion, request.talk, model))
+        else:
+            answer = parse(completion.text, request.output)
         request.check(answer)
         meter.parsed_chars = len(answer.model_dump_json())
         return answer
+
+    def _answer(self, completion: Completion, talk: Talk, model: str) -> Answer:
+        dialect, raw = self._dialects[model], completion.text
+        dialect.thinks_aloud = bool(CLOSES_THOUGHT.search(raw) and not OPENS_THOUGHT.search(raw))
+        answer = read_answer(raw, completion.calls)
+        if talk.must_answer and answer.calls:  # Ollama ignores it.
+            dialect.refused.add("tool_choice")
+        return answer.model_copy(update={"model": model, "echo": completion.echo})
 
     async def _create(self, request: Request[T], model: str, meter: Meter) -> Completion:
         """Drop what the server says that it does not take, and remember what then worked."""
         dialect = deepcopy(self._dialects.get(model)) or Dialect.usual(self._settings)
         while True:
             meter.attempts += 1
-            body = body_for(request, dialect, self._settings)
+            body = body_for(request, model, dialect, self._settings)
             try:
-                completion = await self._post(model, body)
-            except _Refusal as refusal:
+                completion = await post(self._sdk, model, body, _listener(request, dialect))
+            except Refusal as refusal:
                 complaint = classify(refusal.status, refusal.body, request.words())
                 if not dialect.adapt(complaint, request.purpose, body):
                     raise complaint.as_error() from None
             else:
-                self._dialects[model] = dialect
+                self._dialects[model] = replace(dialect, steps_as_text=False)
                 return completion
 
-    async def _post(self, model: str, body: Body) -> Completion:
-        create = self._sdk.chat.completions.with_streaming_response.create
-        completion = Completion()
-        try:
-            async with create(model=model, **body) as response:
-                completion.take(_unless_error(await response.json()))
-        except openai.APIStatusError as error:
-            raise _Refusal(error.status_code, error.body) from None
-        return completion
 
-
-class _Refusal(Exception):
-    def __init__(self, status: int, body: object) -> None:
-        self.status, self.body = status, body
-
-
-def _unless_error(data: Any) -> Any:
-    """A gateway that has already answered 200 puts its provider's error in the body."""
-    if error := data.get("error") or (data.get("choices") or [{}])[0].get("error"):
-        raise _Refusal(200, error)
-    return data
+def _listener(request: Request[T], dialect: Dialect) -> Callable[[str], None]:
+    listen = (request.talk or Talk()).on_text
+    return (lambda text: listen(f"<think>{text}")) if dialect.thinks_aloud else listen
 
 
 def _verdict(failures: Sequence[ModelError]) -> ModelError:

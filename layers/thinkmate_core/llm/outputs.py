@@ -24,7 +24,6 @@ from thinkmate_core.domain.memory.items import (
     checked_date,
 )
 from thinkmate_core.domain.memory.tidying import Merge, Tidying
-from thinkmate_core.domain.reminders.reminder import ReminderRequest
 from thinkmate_core.domain.values import Text, clip, one_line
 
 MAX_SUMMARY_CHARS = 1200
@@ -63,26 +62,6 @@ class Output(BaseModel):
 
 class Spoken(Output):
     reply: Text
-
-
-class AskedReminder(Output):
-    text: Line = Field(default_factory=str)
-    at: Line | None = None
-    in_minutes: int | None = None
-    repeat: Line | None = None
-    every: int | None = None
-    weekdays: list[Line] = Field(default_factory=list)
-
-
-class DirectReply(Spoken):
-    reaction: Annotated[Text | None, Lenient] = None
-    reminders: list[AskedReminder] = Field(default_factory=list)
-    timezone: Annotated[Line | None, Lenient] = None
-
-    def requests(self) -> list[ReminderRequest]:
-        """Some models fill a list that they do not need with one blank element."""
-        asked = [r for r in self.reminders if r.text or r.at or r.in_minutes]
-        return [ReminderRequest(**reminder.model_dump()) for reminder in asked]
 
 
 class GroupReply(Spoken):

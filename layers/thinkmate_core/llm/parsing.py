@@ -14,19 +14,17 @@ from thinkmate_core.llm.outputs import Output, Spoken
 T = TypeVar("T", bound=Output)
 
 MOST_BRACES_TRIED = 50
-_DECODER = json.JSONDecoder(strict=False)
-_OPENS_THOUGHT = re.compile(r"<(think|thinking|reasoning)>", re.IGNORECASE)
-_CLOSES_THOUGHT = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
+DECODER = json.JSONDecoder(strict=False)
+OPENS_THOUGHT = re.compile(r"<(think|thinking|reasoning)>", re.IGNORECASE)
+CLOSES_THOUGHT = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 # With a full stop, "None" is an answer.
-_SILENCE = re.compile(
-    r"""["'\[(<*]*(NOTHING|NO[_ ]?REPLY|SILENT|SKIP|null|None(?!\.))["'\])>*.]*"""
-)
+SILENCE = re.compile(r"""["'\[(<*]*(NOTHING|NO[_ ]?REPLY|SILENT|SKIP|null|None(?!\.))["'\])>*.]*""")
 _MACHINE_TEXT = re.compile(r"""\A(?:[{]|\[\s*[{"\]]|```json)|[{]\s*["']|["']reply["']\s*:""")
 
 
 def parse(raw: str, output: type[T]) -> T:
-    text = _after_reasoning(raw.strip())
-    for candidate in _objects(text):
+    text = after_reasoning(raw.strip())
+    for candidate in objects_in(text):
         with suppress(ValidationError):
             return _without_envelope(output.model_validate(candidate))
     if issubclass(output, Spoken) and text and not _MACHINE_TEXT.search(text):
@@ -34,24 +32,24 @@ def parse(raw: str, output: type[T]) -> T:
     raise BadAnswer(f"the answer is not a valid {output.__name__}")
 
 
-def _after_reasoning(text: str) -> str:
+def after_reasoning(text: str) -> str:
     """Models leave out either tag. One inside a whole JSON answer is just text."""
     with suppress(ValueError, RecursionError):
-        _DECODER.decode(text)
+        DECODER.decode(text)
         return text
-    *thoughts, answer = _CLOSES_THOUGHT.split(text, maxsplit=1)
-    if not thoughts and _OPENS_THOUGHT.match(text):
+    *thoughts, answer = CLOSES_THOUGHT.split(text, maxsplit=1)
+    if not thoughts and OPENS_THOUGHT.match(text):
         raise BadAnswer("the model never finished reasoning")
     return answer.strip()
 
 
-def _objects(text: str) -> Iterator[object]:
+def objects_in(text: str) -> Iterator[object]:
     start = text.find("{")
     for _ in range(MOST_BRACES_TRIED):
         if start < 0:
             return
         try:
-            found, end = _DECODER.raw_decode(text, start)
+            found, end = DECODER.raw_decode(text, start)
         except (ValueError, RecursionError):
             if re.match(r'\{\s*"', text[start:]):
                 return  # Cut off or broken. An object nested in it must not pass for the answer.
@@ -66,7 +64,7 @@ def _without_envelope(answer: T) -> T:
     """A marker, reasoning or a second envelope can also turn up inside the reply field."""
     if isinstance(answer, Spoken):
         reply = answer.reply.strip()
-        if re.match(r'\{\s*"reply"\s*:', reply) or _OPENS_THOUGHT.match(reply):
+        if re.match(r'\{\s*"reply"\s*:', reply) or OPENS_THOUGHT.match(reply):
             reply = parse(reply, Spoken).reply
-        answer.reply = "" if _SILENCE.fullmatch(reply) else reply
+        answer.reply = "" if SILENCE.fullmatch(reply) else reply
     return answer

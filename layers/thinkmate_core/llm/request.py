@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from thinkmate_core.llm.outputs import Output
+from thinkmate_core.llm.talk import Talk, chars_of
 
 T = TypeVar("T", bound=Output)
 
@@ -28,6 +29,8 @@ class Request(Generic[T]):
     """Fields that could not be of use, which the schema does not offer."""
     insist: bool = False
     """Someone is waiting, so a bad answer is asked for once more."""
+    talk: Talk | None = None
+    """Set for a reply in plain text, whose output is an Answer."""
 
     @property
     def is_memory_work(self) -> bool:
@@ -35,11 +38,14 @@ class Request(Generic[T]):
 
     def words(self) -> str:
         """All that came from people, since an error may quote any of it."""
-        return "\n".join(m["content"] for m in self.messages if isinstance(m["content"], str))
+        said = [m["content"] for m in self.messages if isinstance(m["content"], str)]
+        return "\n".join([*said, self.talk.results() if self.talk else ""])
 
     def sizes(self) -> dict[str, int]:
         contents = [message["content"] for message in self.messages]
         sizes = [len(text) if isinstance(text, str) else PICTURE_CHARS for text in contents]
+        if self.talk:
+            sizes += [chars_of(self.talk.tools), len(self.talk.results())]
         return {"system_prompt": sizes[0], "messages": sum(sizes)}
 
 

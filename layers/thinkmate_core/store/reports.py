@@ -10,8 +10,8 @@ from thinkmate_core.store.db import Database, Document
 METRICS = "metrics:singleton"
 
 
-async def audit(db: Database, row: Document) -> None:
-    await db.llm_audit_log.insert_one(row)
+async def audit(db: Database, rows: Sequence[Document]) -> None:
+    await db.llm_audit_log.insert_many(rows)
 
 
 async def delete_audit_before(db: Database, moment: datetime) -> int:

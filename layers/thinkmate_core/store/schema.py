@@ -3,7 +3,7 @@
 from pymongo import IndexModel
 from pymongo.errors import OperationFailure
 
-from thinkmate_core.store import due, profiles, retired, search
+from thinkmate_core.store import chats, due, profiles, retired, search
 from thinkmate_core.store.db import Database, Document, Store
 
 INDEX_OPTIONS_CONFLICT = 85
@@ -22,6 +22,7 @@ def indexes(audit_retention_days: float) -> dict[str, list[IndexModel]]:
             IndexModel("messages.sender_id"),
             IndexModel("messages.to_user_id", sparse=True),
             IndexModel("messages.quote.sender_id", sparse=True),
+            *(IndexModel(field, sparse=True) for field in chats.REMINDER_AUTHORS),
         ],
         "user_profiles": [
             IndexModel(field, partialFilterExpression={"_id": {"$lt": 0}})

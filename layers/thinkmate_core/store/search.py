@@ -37,8 +37,9 @@ class Sketches(NamedTuple):
     items: dict[Hashable, bytes]
 
 
-def turns_of(chat_id: int) -> Document:
-    return {"chat_id": chat_id}
+def turns_of(chat_id: int, span: range | None = None) -> Document:
+    within = {} if span is None else {"position": {"$gte": span.start, "$lt": span.stop}}
+    return {"chat_id": chat_id, **within}
 
 
 def items_of(chat_id: int) -> Document:
@@ -50,10 +51,12 @@ def recallable_items_of(chat_id: int) -> Document:
     return {**items_of(chat_id), "reason": {"$ne": "undone"}}
 
 
-async def postings(db: Database, chat_id: int, terms: Sequence[str]) -> Postings | None:
+async def postings(
+    db: Database, chat_id: int, terms: Sequence[str], span: range | None = None
+) -> Postings | None:
     """The newest rows that hold each term. None when the chat has no archive."""
     cap = min(MAX_POSTINGS_A_TERM, MAX_POSTINGS // len(terms))
-    turns, items = turns_of(chat_id), recallable_items_of(chat_id)
+    turns, items = turns_of(chat_id, span), recallable_items_of(chat_id)
     oldest = [*_first(turns, {"position": ASCENDING}), {"$project": {"oldest": "$position"}}]
     by_item = [
         *_first(items),
@@ -78,13 +81,15 @@ async def postings(db: Database, chat_id: int, terms: Sequence[str]) -> Postings
     )
 
 
-async def sketches(db: Database, chat_id: int, model: str) -> Sketches:
+async def sketches(db: Database, chat_id: int, model: str, span: range | None = None) -> Sketches:
     current = {"embedded_with": model}
     items = _newest_sketches(
         recallable_items_of(chat_id) | current, "retired_at", "_id", MAX_ITEM_SKETCHES
     )
     pipeline = [
-        *_newest_sketches(turns_of(chat_id) | current, "position", "position", MAX_TURN_SKETCHES),
+        *_newest_sketches(
+            turns_of(chat_id, span) | current, "position", "position", MAX_TURN_SKETCHES
+        ),
         {"$unionWith": {"coll": ITEMS, "pipeline": items}},
     ]
     by_key = {

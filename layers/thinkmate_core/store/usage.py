@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from pymongo import UpdateOne
+from pymongo import UpdateMany, UpdateOne
 from pymongo.errors import BulkWriteError
 
 from thinkmate_core.store.db import Database, Document, duplicates_in
@@ -13,6 +13,13 @@ EVERYONE = 0
 KEPT_FOR = timedelta(days=40)
 # An estimate that is still unsettled after this was a dead worker's, and counts as spent.
 HELD_FOR = timedelta(minutes=5)
+
+
+class Charge(NamedTuple):
+    day: datetime
+    payers: list[int]
+    reserved: int
+    used: int
 
 
 class Full(NamedTuple):
@@ -36,18 +43,23 @@ async def reserve(db: Database, day: datetime, caps: Mapping[int, int], tokens: 
         payer = payers[charged]
         counter = await db.token_usage.find_one({"_id": _key(day, payer)}) or {}
         if 0 < caps[payer] <= counter.get("tokens", 0):
-            await settle(db, day, payers[:charged], tokens, 0)
+            await settle(db, [Charge(day, payers[:charged], tokens, 0)])
             held = counter["held"] if counter.get("held_until", day) > day else 0
             return Full(payer, for_now=counter["tokens"] - held < caps[payer])
     return None
 
 
-async def settle(
-    db: Database, day: datetime, payers: Iterable[int], reserved: int, used: int
-) -> None:
-    if keys := [_key(day, payer) for payer in payers]:
-        change = {"$inc": {"tokens": used - reserved, "held": -reserved}}
-        await db.token_usage.update_many({"_id": {"$in": keys}}, change)
+async def settle(db: Database, charges: Iterable[Charge]) -> None:
+    writes = [
+        UpdateMany(
+            {"_id": {"$in": [_key(day, payer) for payer in payers]}},
+            {"$inc": {"tokens": used - reserved, "held": -reserved}},
+        )
+        for day, payers, reserved, used in charges
+        if payers
+    ]
+    if writes:
+        await db.token_usage.bulk_write(writes)
 
 
 async def spent(db: Database, day: datetime, payer: int) -> int:

@@ -1,12 +1,114 @@
 """When a reminder is due."""
 
-from datetime import datetime
+import calendar
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.strategies import NOW, ZONES
-from thinkmate_core.domain.reminders.reminder import Reminder, ReminderRequest, make_reminder
+from thinkmate_core.domain.reminders.reminder import Reminder
+from thinkmate_core.domain.reminders.requests import ReminderRequest, make_reminder
+from thinkmate_core.domain.reminders.wording import when
+from thinkmate_core.domain.settings import Settings
+from thinkmate_core.domain.text.catalogue import Texts
+from thinkmate_core.domain.text.zones import zone_of
+from thinkmate_core.errors import Denied
+
+EARLY = datetime(2029, 12, 1, tzinfo=UTC)
+TEXTS = Texts(Settings())
+PARTS = [
+    "INTERVAL=2", "INTERVAL=7", "COUNT=3", "UNTIL=20310101", "UNTIL=20310101T000000Z",
+    "BYDAY=MO,FR",
+    "BYDAY=-1SU", "BYDAY=5WE", "BYMONTHDAY=31", "BYMONTHDAY=-2", "BYMONTH=2", "BYHOUR=2,9",
+    "BYMINUTE=0,30", "BYSETPOS=-1", "BYWEEKNO=53", "BYYEARDAY=366", "COUNT=0", "X=1",
+]  # fmt: skip
+RULES = st.builds(
+    lambda frequency, parts: ";".join([f"FREQ={frequency}", *parts]),
+    st.sampled_from(["MINUTELY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"]),
+    st.lists(st.sampled_from(PARTS), max_size=3),
+)
+
+
+def made(at, rrule, zone="Europe/Berlin"):
+    return make_reminder(ReminderRequest(text="x", at=at, rrule=rrule), "id", zone, EARLY, EARLY)
+
+
+def local_times(reminder, count):
+    zone = zone_of(reminder.zone)
+    return [f"{time.astimezone(zone):%Y-%m-%d %H:%M}" for time in reminder.next_times(count)]
+
+
+@pytest.mark.parametrize(
+    ("rule", "times", "words"),
+    [
+        (
+            "FREQ=MONTHLY;BYDAY=1MO",
+            ["2030-01-07 09:00", "2030-02-04 09:00", "2030-03-04 09:00"],
+            "every month on the first Monday",
+        ),
+        (
+            "rrule:freq=hourly; interval=3",
+            ["2030-01-07 21:00", "2030-01-08 00:00", "2030-01-08 03:00"],
+            "every 3 hours",
+        ),
+        (
+            "FREQ=DAILY;COUNT=2",
+            ["2030-01-07 09:00", "2030-01-08 09:00"],
+            "every day (2 times in all)",
+        ),
+        (
+            "FREQ=DAILY;UNTIL=2030-01-08",
+            ["2030-01-07 09:00", "2030-01-08 09:00"],
+            "until Tuesday 8 January",
+        ),
+        (
+            "FREQ=DAILY;UNTIL=20300108T080000Z",
+            ["2030-01-07 09:00", "2030-01-08 09:00"],
+            "8 January 2030 at 09:00",
+        ),
+        (
+            "FREQ=MONTHLY;BYMONTHDAY=15,30",
+            ["2030-01-30 09:00", "2030-02-15 09:00", "2030-02-28 09:00"],
+            "day 15, day 30",
+        ),
+        ("FREQ=MONTHLY;COUNT=2", ["2030-01-31 09:00", "2030-02-28 09:00"], "every month"),
+        ("FREQ=YEARLY", ["2032-02-29 09:00", "2033-02-28 09:00", "2034-02-28 09:00"], "every year"),
+        (
+            "FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=29",
+            ["2030-02-28 09:00", "2031-02-28 09:00", "2032-02-29 09:00"],
+            "in February",
+        ),
+        (
+            "FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1",
+            ["2030-02-28 09:00", "2030-03-29 09:00", "2030-04-30 09:00"],
+            "on Friday 29 March",
+        ),
+    ],
+)
+def test_a_rule_gives_its_times_and_is_put_in_words(rule, times, words):
+    reminder = made(times[0], rule)
+    assert local_times(reminder, 3) == times
+    assert words in when(reminder, TEXTS)
+
+
+@given(st.dates(datetime(2030, 1, 1).date(), datetime(2033, 1, 1).date()))  # noqa: DTZ001
+def test_no_month_is_skipped_and_an_old_repeat_means_the_same(day):
+    new = made(f"{day}T09:00", "FREQ=MONTHLY", "UTC")
+    old = Reminder.model_validate(new.model_dump() | {"rrule": None, "repeat": "monthly"})
+    times = new.next_times(14)
+    assert times == old.next_times(14)
+    assert all((later.month - earlier.month) % 12 == 1 for earlier, later in pairwise(times))
+    assert all(t.day == min(day.day, calendar.monthrange(t.year, t.month)[1]) for t in times)
+
+
+def test_a_short_repeat_keeps_its_beat_years_later():
+    reminder = made("2030-01-07T09:03", "FREQ=MINUTELY;INTERVAL=20", "UTC")
+    later = datetime(2039, 6, 1, 12, tzinfo=UTC)
+    assert reminder.next_after(later) == later.replace(minute=3)
 
 
 @given(
@@ -15,15 +117,13 @@ from thinkmate_core.domain.reminders.reminder import Reminder, ReminderRequest, 
         text=st.just("tea"),
         at=st.datetimes(datetime(2029, 6, 1), datetime(2031, 1, 1)).map(str) | st.text(),  # noqa: DTZ001
         in_minutes=st.none() | st.integers(),
-        repeat=st.sampled_from([None, "daily", "Weekly", "monthly", "yearly", "often"]),
-        every=st.none() | st.integers(-1, 400),
-        weekdays=st.lists(st.sampled_from(["MO", "friday", "xx"]), max_size=2),
-    ),
+        rrule=st.none() | RULES | st.text(),
+    )
+    | st.builds(ReminderRequest, text=st.just("tea"), at=st.just("2031-03-30T02:30"), rrule=RULES),
     ZONES,
 )
-def test_a_reminder_is_in_the_future_and_its_repeats_move_on(request, zone):
-    made = make_reminder(request, "id", zone, NOW)
-
-    if isinstance(made, Reminder):
-        assert made.due_at > NOW
-        assert not made.repeat or made.next_after(made.due_at) > made.due_at
+def test_a_reminder_is_refused_or_is_in_the_future_and_moves_on(request, zone):
+    with suppress(Denied):
+        reminder = make_reminder(request, "id", zone, NOW, NOW)
+        assert all(earlier < later for earlier, later in pairwise([NOW, *reminder.next_times(4)]))
+        assert when(reminder, TEXTS)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.bot import DAY
-from tests.support.model import DOWN
+from tests.support.model import DOWN, calling
 from tests.support.telegram import refusal
 from tests.support.updates import GROUP
 
@@ -36,7 +36,7 @@ def test_replies_notices_answers_and_typing_stay_in_their_topic(bot):
 
 
 def test_a_reminder_comes_where_they_last_wrote_and_can_be_answered_there(bot):
-    bot.model.script("reply", {"reply": "ok", "reminders": [{"text": "tea", "in_minutes": 2}]})
+    bot.model.script("reply", calling("set_reminder", text="tea", in_minutes=2))
     bot.say("remind me in 2 minutes", **topic(5))
 
     assert bot.wait(130) == ["⏰ tea"]

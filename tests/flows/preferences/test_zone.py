@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.model import calling
+
 
 @pytest.mark.parametrize(
     ("typed", "zone"),
@@ -33,10 +35,15 @@ def test_an_ambiguous_name_changes_nothing_until_a_button_is_pressed(bot):
     assert bot.profile()["timezone"] == "Asia/Karachi"
 
 
-def test_a_guess_that_the_gazetteer_contradicts_is_corrected_and_still_only_offered(bot):
-    bot.model.script("reply", {"reply": "lovely", "timezone": "Europe/London"})
+def test_a_guess_that_the_gazetteer_contradicts_is_corrected(bot):
+    guess = calling("set_preference", name="timezone", value="Europe/London")
 
-    bot.say("I live in London, Ontario")
+    assert "Time zone: America/Toronto" in bot.act(guess, "I live in London, Ontario")[0]
+    assert bot.profile()["timezone"] == "America/Toronto"
 
-    assert list(bot.telegram.messages()[-1].buttons) == ["My time zone is America/Toronto"]
-    assert not bot.profile().get("timezone")
+
+def test_the_model_is_told_what_an_ambiguous_name_may_mean(bot):
+    told = bot.result_of(calling("set_preference", name="timezone", value="Hyderabad"), "Hyderabad")
+
+    assert "Asia/Kolkata" in told["error"] and "Asia/Karachi" in told["error"]
+    assert not bot.profile()["timezone"]

@@ -9,6 +9,7 @@ import pytest
 from tests.support.backups import as_read, export, exported, holds, restore
 from tests.support.bot import DAY
 from tests.support.legacy import BACKUP, BOOK_CLUB, MIRA, TOBIN, load_documents
+from tests.support.model import calling
 from tests.support.updates import GROUP, ILKA
 from thinkmate_core.domain.privacy.long_json import MOST_HELD_CHARS
 from thinkmate_core.errors import BadBackup
@@ -31,8 +32,8 @@ def changed(**fields):
 def test_export_erase_import_export_gives_the_same_data(bot):
     bot.configure(CHAT_BUFFER_TRIM=4)
     bot.say("/timezone Lisbon")
-    daily = {"text": "stretch", "at": "2030-01-01T08:00", "repeat": "daily"}
-    bot.model.script("reply", {"reply": "ok", "reminders": [daily]})
+    daily = {"text": "stretch", "at": "2030-01-01T08:00", "rrule": "FREQ=DAILY"}
+    bot.model.script("reply", calling("set_reminder", **daily))
     bot.say("remind me")
     bot.teach("Keeps bees", "Lives in Graz")
     bot.say("moved")

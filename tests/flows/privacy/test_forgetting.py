@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.bot import DAY, HOUR
 from tests.support.faults import at_every_step
+from tests.support.model import Calls, calling
 from tests.support.telegram import refusal
 from tests.support.updates import GROUP, ILKA, TOMAS
 from thinkmate_core.domain.jobs import Job
@@ -103,9 +104,7 @@ def test_after_a_reset_no_collection_holds_their_text_and_opt_outs_survive(bot):
     bot.say("/timezone Lisbon")
     bot.say("/checkins off")
     bot.say("/quiet", to=GROUP)
-    bot.model.script(
-        "reply", {"reply": "ok", "reminders": [{"text": "zebra vet", "in_minutes": 9999}]}
-    )
+    bot.model.script("reply", calling("set_reminder", text="zebra vet", in_minutes=9999))
     bot.say("remind me")
     bot.teach("Owns a zebra", "Rides the zebra")
     bot.say("/undo")
@@ -283,7 +282,7 @@ def test_many_messages_that_only_share_an_items_words_go_only_when_confirmed(bot
 
 
 def test_words_reach_reminders_and_what_was_inferred(bot):
-    bot.model.script("reply", {"reply": "ok", "reminders": [{"text": "insulin", "in_minutes": 99}]})
+    bot.model.script("reply", calling("set_reminder", text="insulin", in_minutes=99))
     bot.say("remind me")
     bot.model.script("extraction", {"gender": "male", "communication_style": "terse"})
     bot.idle()
@@ -317,7 +316,7 @@ def test_words_reach_another_language_the_bots_own_line_and_a_number(bot, said, 
 
 def test_words_reach_a_reminder_that_waits_for_a_zone(bot):
     waiting = [{"text": text, "at": "2030-03-29T08:00"} for text in ("take lithium", "buy milk")]
-    bot.model.script("reply", {"reply": "Sure", "reminders": waiting})
+    bot.model.script("reply", Calls([("set_reminder", request) for request in waiting]))
     bot.say("remind me of those two")
 
     bot.say("/forget lithium")

@@ -1,4 +1,4 @@
-"""Reminders, and the offer of a time zone."""
+"""Setting reminders, and their coming."""
 
 import json
 from datetime import UTC, datetime
@@ -8,6 +8,7 @@ import pytest
 from tests.support.backups import export, restore
 from tests.support.bot import DAY, HOUR
 from tests.support.faults import at_every_step
+from tests.support.model import DOWN, Calls, calling
 from tests.support.updates import GROUP, ILKA, TOMAS
 from thinkmate_core.domain.jobs import Job
 from thinkmate_core.errors import BadBackup
@@ -18,9 +19,9 @@ def on_a_wednesday(bot):
     bot.clock.set(datetime(2030, 3, 27, 12, tzinfo=UTC))
 
 
-def ask(bot, *reminders, **fields):
-    answer = {"reply": "Sure, I'll remind you!", "reminders": list(reminders)} | fields
-    bot.model.script("reply", answer)
+def ask(bot, *reminders):
+    calls = [Calls([("set_reminder", reminder) for reminder in reminders])] if reminders else []
+    bot.model.script("reply", *calls, "Sure, I'll remind you!")
     return bot.say("remind me please")
 
 
@@ -33,11 +34,12 @@ def test_code_confirms_the_local_time_and_the_reminder_comes_once(bot):
     bot.say("/timezone Berlin")
     said = ask(bot, {"text": "call *Mum*", "at": "2030-03-29T18:00"})
 
-    assert said[1] == "⏰ Set for Friday 29 March 2030 at 18:00 (Europe/Berlin): call *Mum*"
+    receipt = "⏰ Set for Friday 29 March 2030 at 18:00 (Europe/Berlin): call *Mum*"
+    assert said == [f"Sure, I'll remind you!\n\n{receipt}"]
     assert until(bot, 2030, 3, 29, 16, 59) == []
     assert until(bot, 2030, 3, 29, 17, 0, 1) == ["⏰ call *Mum*"]
     assert bot.wait(DAY) == []
-    assert len(bot.model.calls("reply")) == 1
+    assert len(bot.model.calls("reply")) == 2
 
 
 def test_the_sweep_before_a_reminder_queues_it_with_a_delay(bot):
@@ -50,8 +52,8 @@ def test_the_sweep_before_a_reminder_queues_it_with_a_delay(bot):
 
 def test_a_repeat_keeps_its_hour_across_a_daylight_saving_change(bot):
     bot.say("/timezone Berlin")
-    weekdays = ["MO", "TU", "WE", "TH", "FR"]
-    ask(bot, {"text": "stretch", "at": "2030-03-29T08:00", "repeat": "daily", "weekdays": weekdays})
+    weekdays = "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR"
+    ask(bot, {"text": "stretch", "at": "2030-03-29T08:00", "rrule": weekdays})
 
     assert until(bot, 2030, 3, 29, 7, 0, 1) == ["⏰ stretch"]
     assert until(bot, 2030, 4, 1, 5, 59) == []
@@ -60,7 +62,7 @@ def test_a_repeat_keeps_its_hour_across_a_daylight_saving_change(bot):
 
 def test_a_time_that_the_clocks_skip_still_comes_once(bot):
     bot.say("/timezone Berlin")
-    ask(bot, {"text": "pill", "at": "2030-03-31T02:30", "repeat": "daily"})
+    ask(bot, {"text": "pill", "at": "2030-03-31T02:30", "rrule": "FREQ=DAILY"})
 
     assert until(bot, 2030, 3, 31, 1, 31) == ["⏰ pill"]
     assert until(bot, 2030, 4, 1, 0, 29) == []
@@ -69,7 +71,7 @@ def test_a_time_that_the_clocks_skip_still_comes_once(bot):
 
 def test_the_thirty_first_means_the_last_day_of_a_shorter_month(bot):
     bot.say("/timezone UTC")
-    ask(bot, {"text": "rent", "at": "2030-03-31T09:00", "repeat": "monthly"})
+    ask(bot, {"text": "rent", "at": "2030-03-31T09:00", "rrule": "FREQ=MONTHLY"})
     until(bot, 2030, 3, 31, 9, 1)
 
     assert "Tuesday 30 April" in bot.say("/reminders")[0]
@@ -77,7 +79,7 @@ def test_the_thirty_first_means_the_last_day_of_a_shorter_month(bot):
 
 def test_after_an_outage_it_comes_once_and_says_that_it_is_late(bot):
     bot.say("/timezone UTC")
-    ask(bot, {"text": "pill", "at": "2030-03-27T18:00", "repeat": "daily"})
+    ask(bot, {"text": "pill", "at": "2030-03-27T18:00", "rrule": "FREQ=DAILY"})
 
     [late] = bot.wait(3 * DAY)
     assert "late: it was due on Wednesday 27 March 2030 at 18:00" in late
@@ -110,7 +112,17 @@ def test_a_worker_that_dies_while_sending_does_not_lose_it(bot):
         ({"at": "2030-04-01"}, "real date"),
         ({"at": "Friday at 6:00"}, "real date"),
         ({"in_minutes": 10**15}, "real date"),
-        ({"at": "2030-04-01T09:00", "repeat": "secondly"}, "real date"),
+        ({"at": "2050-04-01T09:00"}, "ten years"),
+        ({"at": "2030-04-01T09:00", "timezone": "Mars/Olympus"}, "time zone"),
+        ({"at": "2030-04-01T09:00", "rrule": "FREQ=SECONDLY"}, "every 5 minutes"),
+        ({"at": "2030-04-01T09:00", "rrule": "FREQ=MINUTELY"}, "every 5 minutes"),
+        ({"at": "2030-04-01T09:00", "rrule": "FREQ=HOURLY;BYMINUTE=0,1,2"}, "every 5 minutes"),
+        ({"at": "2030-04-01T09:00", "rrule": "FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30"}, "never"),
+        ({"at": "2030-04-01T09:00", "rrule": "FREQ=HOURLY;BYMONTH=4;BYMONTHDAY=31"}, "never"),
+        ({"at": "2030-04-01T09:00", "rrule": "FREQ=HOURLY;INTERVAL=2;BYHOUR=10"}, "never"),
+        ({"at": "2030-04-01T09:00", "rrule": "FREQ=DAILY;UNTIL=20300101"}, "never"),
+        ({"at": "2030-04-01T09:00", "rrule": "FREQ=DAILY;INTERVAL=0"}, "INTERVAL=0"),
+        ({"at": "2030-04-01T09:00", "rrule": "every day"}, "its rule"),
         ({}, "real date"),
     ],
 )
@@ -118,44 +130,73 @@ def test_a_bad_time_gets_a_question_and_no_promise(bot, fields, cause):
     bot.say("/timezone UTC")
 
     [answer] = ask(bot, {"text": "tea"} | fields)
-    assert cause in answer
+    assert cause in bot.model.log[-1].results[0]["error"]
+    assert answer.startswith("I haven't set")
     assert "no reminders" in bot.say("/reminders")[0]
 
 
 def test_a_promise_with_nothing_stored_is_not_sent(bot):
     assert "haven't set" in ask(bot)[0]
     bot.model.script("reply", {"reply": "ok, I will remind you at six"})
-    assert "private chat" in bot.say("@mate_bot remind me", to=GROUP)[0]
+    assert "haven't set" in bot.say("@mate_bot remind me", to=GROUP)[0]
 
 
 def test_there_is_a_limit_and_a_repeat_of_one_is_not_a_second(bot):
     bot.say("/timezone UTC")
     many = [{"text": f"r{n}", "at": "2030-05-01T09:00"} for n in range(50)]
-    ask(bot, *many)
+    for first in range(0, 50, 10):
+        ask(bot, *many[first : first + 10])
 
-    assert "Set for" in ask(bot, many[0])[-1]
-    assert "50 is the most" in ask(bot, {"text": "more", "in_minutes": 5})[0]
-    assert len(bot.chat()["reminders"]) == 50
-
-
-def test_a_reminder_waits_for_a_zone_that_only_the_person_can_set(bot):
-    [question] = ask(bot, {"text": "tea", "at": "2030-03-28T09:00"}, timezone="europe/lisbon")
-    assert "time zone" in question
-    assert bot.profile()["timezone"] is None
-
-    [answer] = bot.press("My time zone is Europe/Lisbon")
-    assert "Set for Thursday 28 March 2030 at 09:00 (Europe/Lisbon): tea" in answer
+    assert "Already set for" in ask(bot, many[0])[-1]
+    ask(bot, {"text": "more", "in_minutes": 5})
+    assert "50 is the most" in bot.model.calls("reply")[-1].results[0]["error"]
+    assert len(bot.result_of(calling("list_reminders"))["reminders"]) == 50
 
 
-def test_a_zone_is_offered_once_when_they_say_where_they_live(bot):
-    bot.model.always["reply"] = {"reply": "lovely", "timezone": "Asia/Kolkata"}
-    bot.say("I live in Pune")
-    bot.say("yes, Pune")
+@pytest.mark.parametrize("asks_again", [False, True])
+def test_a_reminder_waits_for_a_zone_and_is_then_set_once(bot, asks_again):
+    tea = {"text": "tea", "at": "2030-03-28T09:00"}
+    [question] = ask(bot, tea)
+    assert question.startswith("I need your time zone")
 
-    assert [list(m.buttons) for m in bot.telegram.messages()] == [
-        ["My time zone is Asia/Kolkata"],
-        [],
-    ]
+    calls = calling("set_preference", name="timezone", value="Lisbon")
+    [answer] = bot.act(calls + calling("set_reminder", **tea) if asks_again else calls, "Lisbon")
+    assert answer.count("for Thursday 28 March 2030 at 09:00 (Europe/Lisbon): tea") == 1
+    assert until(bot, 2030, 3, 28, 9, 1) == ["⏰ tea"]
+
+
+def test_minutes_need_no_zone_and_asking_again_sets_no_second(bot):
+    assert "Set for" in ask(bot, {"text": "tea", "in_minutes": 3})[0]
+    bot.clock.advance(20)
+    assert "Already set" in ask(bot, {"text": "Tea", "in_minutes": 3})[0]
+    assert (
+        "every 3 hours"
+        in ask(bot, {"text": "sip", "in_minutes": 180, "rrule": "FREQ=HOURLY;INTERVAL=3"})[0]
+    )
+    assert bot.wait(200) == ["⏰ tea"]
+
+
+def test_minutes_take_the_place_of_a_request_that_waits_for_a_zone(bot):
+    ask(bot, {"text": "tea", "at": "2030-03-27T12:03"})
+    ask(bot, {"text": "the tea", "in_minutes": 3})
+    bot.say("/timezone London")
+    assert bot.wait(200) == ["⏰ the tea"]
+
+
+def test_minutes_count_from_the_message_however_late_the_model_is(bot):
+    bot.configure(LLM_MAX_RETRIES=0)
+    bot.model.script("reply", DOWN, calling("set_reminder", text="tea", in_minutes=3))
+    bot.say("tea in 3 minutes")
+    assert "at 12:03" in bot.wait(90)[0]
+
+
+def test_a_reminder_can_name_a_zone_and_keeps_it_when_the_person_moves(bot):
+    bot.say("/timezone Lisbon")
+    call = {"text": "call", "at": "2030-04-05T09:00", "timezone": "New York", "rrule": "FREQ=DAILY"}
+    assert "09:00 (America/New_York), which is 14:00 in Europe/Lisbon" in ask(bot, call)[0]
+    bot.say("/timezone Tokyo")
+    assert until(bot, 2030, 4, 5, 12, 59) == []
+    assert until(bot, 2030, 4, 5, 13, 0, 1) == ["⏰ call"]
 
 
 def test_reminders_are_listed_and_cancelled(bot):
@@ -169,21 +210,14 @@ def test_reminders_are_listed_and_cancelled(bot):
     assert bot.wait(360) == ["⏰ a"]
 
 
-def test_a_reminder_that_nobody_asked_for_is_neither_set_nor_mentioned(bot):
-    invented = [{"text": "key", "at": "soon"}, {"text": "key", "in_minutes": 5}]
-    bot.model.script("reply", {"reply": "under the pot", "reminders": invented})
-
-    assert bot.say("where is the spare key?") == ["under the pot"]
-    assert "no reminders" in bot.say("/reminders")[0]
-
-
 @pytest.mark.parametrize(
-    "words", [["напомни про чай"], ["in an hour say pizza"], ["remind me", "soon"]]
+    "words",
+    [["напомни про чай"], ["in an hour say pizza"], ["remind me", "soon"], ["10 more"], ["yes"]],
 )
 def test_a_request_may_be_in_any_language_or_span_turns(bot, words):
     for earlier in words[:-1]:
         bot.say(earlier)
-    bot.model.script("reply", {"reply": "ok", "reminders": [{"text": "tea", "in_minutes": 5}]})
+    bot.model.script("reply", calling("set_reminder", text="tea", in_minutes=5))
 
     assert "Set for" in bot.say(words[-1])[-1]
 
@@ -208,9 +242,9 @@ def test_an_empty_promise_does_not_take_the_rest_of_the_reply_with_it(bot):
 
 def test_the_same_words_on_more_days_are_another_reminder(bot):
     bot.say("/timezone UTC")
-    gym = {"text": "gym", "at": "2030-04-01T08:00", "repeat": "weekly"}
-    for days in (["MO"], ["MO", "TH"]):
-        ask(bot, gym | {"weekdays": days})
+    gym = {"text": "gym", "at": "2030-04-01T08:00"}
+    for days in ("MO", "MO,TH"):
+        ask(bot, gym | {"rrule": f"FREQ=WEEKLY;BYDAY={days}"})
 
     assert "on Mon, Thu" in bot.say("/reminders")[0]
 
@@ -226,7 +260,14 @@ def test_a_banned_person_can_cancel_their_reminders(bot):
 
 
 @pytest.mark.parametrize(
-    ("field", "value"), [("first_local", "28 March 2030"), ("every", 0), ("weekdays", [7])]
+    ("field", "value"),
+    [
+        ("first_local", "28 March 2030"),
+        ("every", 0),
+        ("weekdays", [7]),
+        ("rrule", "FREQ=SECONDLY"),
+        ("rrule", "FREQ=DAILY;BYMONTH=2;BYMONTHDAY=31"),
+    ],
 )
 def test_a_backup_with_a_reminder_that_could_never_fire_is_refused(bot, field, value):
     ask(bot, {"text": "gym", "in_minutes": 5})

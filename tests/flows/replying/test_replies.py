@@ -63,7 +63,7 @@ def test_a_redelivery_during_the_model_call_starts_no_second_one(bot):
 
 
 def test_a_draft_that_is_overtaken_has_no_effect(bot):
-    wasted = {"reply": "too soon", "reaction": "🔥", "reminders": [{"text": "x", "in_minutes": 5}]}
+    wasted = "too soon <react>🔥</react>"
     _, gate, worker = held_reply(bot, "remind me first", answer=wasted)
     bot.send("second")
     gate.open()
@@ -71,7 +71,7 @@ def test_a_draft_that_is_overtaken_has_no_effect(bot):
 
     assert bot.telegram.texts() == ["re: second"]
     assert "first\nsecond" in bot.model.calls()[-1].text
-    assert bot.telegram.calls("setMessageReaction") == bot.chat().get("reminders", []) == []
+    assert bot.telegram.calls("setMessageReaction") == []
 
 
 def test_a_slow_draft_that_is_overtaken_does_not_hold_up_the_redo(bot):

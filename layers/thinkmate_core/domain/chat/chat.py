@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from thinkmate_core.domain.changes.ledger import Ledger
 from thinkmate_core.domain.chat.dialog import Dialog
 from thinkmate_core.domain.chat.handover import Handover
 from thinkmate_core.domain.chat.limits import Limits
@@ -19,6 +20,7 @@ from thinkmate_core.domain.chat.room import Room
 from thinkmate_core.domain.chat.seen import Seen
 from thinkmate_core.domain.messages.entries import Entry
 from thinkmate_core.domain.reminders.agenda import Agenda
+from thinkmate_core.domain.reminders.reminder import Reminder
 from thinkmate_core.domain.values import Record, Section
 
 LeaseName = Literal["reply", "memory", "handover"]
@@ -34,6 +36,7 @@ class Chat(Record):
     replies: Replies
     dialog: Dialog
     agenda: Agenda
+    ledger: Ledger
     memory: MemoryWork
     handover: Handover
 
@@ -55,12 +58,14 @@ class Chat(Record):
         return self
 
     def to_document(self) -> dict[str, Any]:
-        """Defaults are left out, but not the segment's: they tell its items' kinds."""
+        """Defaults are left out, but not the segment's or a bundle's: they tell things' kinds."""
         document: dict[str, Any] = {"messages": []} | self.model_dump(exclude_defaults=True)
         for section in [document.pop(name) for name in _STORED_KEYS]:
             document |= section
         if self.memory.segment:
             document["segment"] = self.memory.segment.model_dump()
+        if self.ledger.bundles:
+            document["bundles"] = [bundle.model_dump() for bundle in self.ledger.bundles]
         return document
 
     @property
@@ -94,6 +99,11 @@ class Chat(Record):
         for entry in self.messages:
             if entry.message_id in message_ids:
                 entry.owed = entry.not_before = None
+
+    def reminders_of(self, user_id: int) -> list[Reminder]:
+        """With those that have just come due for the last time."""
+        known = {r.id: r for r in [*self.agenda.fired, *self.agenda.reminders]}
+        return [r for r in known.values() if user_id in (self.id, r.author_id)]
 
     def refuse(self, message_id: str) -> None:
         if entry := self.find(message_id):

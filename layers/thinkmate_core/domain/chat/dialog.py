@@ -20,7 +20,10 @@ class Confirmation(Stored):
     """Of the request that asked, where that is not the token."""
     asked_at: Moment
     words: str = ""
+    """A line for each thing that was searched for."""
     item_ids: list[str] = []
+    message_ids: list[str] = []
+    """The messages that asked in plain words, and may tell what it was."""
     answered_by: int | None = None
 
     def buttons(self, command: str, shown_to: int, yes: str, no: str) -> list[list[Button]]:

@@ -1,5 +1,6 @@
 """What the reply step holds, and what it has still to send."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from pydantic import Field
@@ -25,6 +26,8 @@ class Replies(Section):
     outbox: list[Outgoing] = []
     batch_limit: int | None = None
     """Set while a batch is being halved, to find the entry that the filter refuses."""
+    stopped: int | None = None
+    """The draft whose Stop was pressed."""
     prompt_limit: PromptLimit | None = None
 
     # Worked out at every save, and indexed: see schedule.py.
@@ -57,4 +60,10 @@ class Replies(Section):
     def void(self) -> None:
         """Stop the reply in flight, and all that waits to be sent. What is owed stays owed."""
         self.lease, self.attempts = None, 0  # Its worker has not died.
-        self.outbox = [message for message in self.outbox if message.kind == "reminder"]
+        self.withdraw(lambda message: message.kind != "reminder")
+
+    def withdraw(self, unwanted: Callable[[Outgoing], bool]) -> None:
+        """A reply whose changes were made keeps its receipt: a new draft might repeat them."""
+        self.outbox = [m for m in self.outbox if m.receipt or not unwanted(m)]
+        for message in filter(unwanted, self.outbox):
+            message.text, message.offer, message.parts_sent = "", "", 0

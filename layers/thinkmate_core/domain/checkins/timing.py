@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from thinkmate_core.domain.memory.items import Event, checked_date
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.settings import Settings
+from thinkmate_core.domain.text.hours import Hours, parse_hours
 from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.domain.values import LONG_AGO, after
 
@@ -74,7 +75,8 @@ def _follow_ups(profile: Profile) -> list[tuple[Event, datetime]]:
 def _next_good_hour(profile: Profile, settings: Settings, now: datetime) -> datetime | None:
     """None when now will do."""
     start, end = settings.proactive_quiet_start_hour % 24, settings.proactive_quiet_end_hour % 24
-    if start == end:
+    quiet = parse_hours(profile.quiet_hours or "") or Hours(time(start), time(end))
+    if quiet.start == quiet.end:
         return None
     if profile.timezone is None:
         # They were awake at the hour when they last wrote, wherever they are.
@@ -82,7 +84,7 @@ def _next_good_hour(profile: Profile, settings: Settings, now: datetime) -> date
         since = (now - opened) % DAY
         return None if since <= 2 * NEAR_THEIR_HOUR else now + DAY - since
     local = now.astimezone(zone_of(profile.timezone))
-    if (local.hour - start) % 24 >= (end - start) % 24:
+    if not quiet.hold(local.time()):
         return None
-    morning = datetime.combine(local.date(), time(end), local.tzinfo)
+    morning = datetime.combine(local.date(), quiet.end, local.tzinfo)
     return (morning if morning > local else morning + DAY).astimezone(UTC)

@@ -67,6 +67,15 @@ def accept_edit(chat: Chat, new: Entry, standing: Standing) -> bool:
     return True
 
 
+def accept_stop(chat: Chat, draft_id: int) -> None:
+    """The reply step acts on it, since it knows which messages the draft was answering."""
+    saved = {message_id for message in chat.replies.outbox for message_id in message.answers}
+    if any(
+        e.owed and e.telegram_id == draft_id and e.message_id not in saved for e in chat.messages
+    ):
+        chat.replies.stopped = draft_id
+
+
 def accept_command(chat: Chat, command: Command, at: Occasion) -> bool:
     seen, press_id = chat.seen, command.press_id
     is_new = seen.first_press(press_id) if press_id else seen.first_sight(command.stamp)

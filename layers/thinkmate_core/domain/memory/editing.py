@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from thinkmate_core.domain.memory.items import MAX_ITEM_CHARS, Fact, Item, same, union
-from thinkmate_core.domain.memory.profile import Change, Profile
+from thinkmate_core.domain.memory.profile import AutomaticChange, Profile
 from thinkmate_core.domain.values import one_line
 from thinkmate_core.errors import Denied
 
@@ -19,31 +19,18 @@ def checked_text(typed: str) -> str:
     return text
 
 
-def remember(profile: Profile, text: str, item_id: str, now: datetime) -> Item:
-    """What is known already is only pinned."""
-    fact = Fact(id=item_id, text=text, scope=profile.own_scope, created_at=now, updated_at=now)
-    known = next((item for item in profile.items if same(item, fact)), None)
-    item = known or fact
-    item.pinned = True
-    if known is None:
-        profile.add(fact)
-    profile.changed(item.scope, now)
-    return item
+def remembered(profile: Profile, told: Fact) -> tuple[Item | None, Item]:
+    """The item before and after. What is known already is only pinned."""
+    known = next((item for item in profile.items if same(item, told)), None)
+    return known, known.model_copy(update={"pinned": True}) if known else told
 
 
-def correct(profile: Profile, old_id: str, text: str, new_id: str, now: datetime) -> Item | None:
-    """The old wording goes to the archive, as no longer true. None if there is no such item."""
-    old = profile.find(old_id)
-    if old is None:
-        return profile.find(new_id)  # This may be a second run.
-    fresh = {"id": new_id, "text": text, "pinned": True, "created_at": now, "updated_at": now}
-    lineage = {"lineage": union(old.lineage, [old.id]), "source_message_ids": []}
-    # Its new words were said here, so they must not reach the group where the old ones were.
-    new = old.model_copy(update=fresh | lineage | {"scope": profile.own_scope}, deep=True)
-    profile.retire([old], "updated", now)
-    profile.add(new)
-    profile.changed(new.scope, now)
-    return new
+def corrected(old: Item, told: Fact) -> Item:
+    """Its new words were said here, so they must not reach the group where the old ones were."""
+    kept = {"category", "significance"} & type(old).model_fields.keys()
+    fields = told.model_dump(by_alias=False, exclude={"kind", "category", "confidence"})
+    fields |= {name: getattr(old, name) for name in kept}
+    return type(old).model_validate(fields | {"lineage": union(old.lineage, [old.id])})
 
 
 def pin(profile: Profile, item_id: str | None, now: datetime, *, pinned: bool) -> Item | None:
@@ -57,7 +44,9 @@ class Undone(NamedTuple):
     restored: list[Item]
 
 
-def undo(profile: Profile, change: Change, archived: Mapping[str, Item], now: datetime) -> Undone:
+def undo(
+    profile: Profile, change: AutomaticChange, archived: Mapping[str, Item], now: datetime
+) -> Undone:
     """Take back `change`. An item that its owner has pinned since stays."""
     taken = [item for item in profile.items if item.id in change.added and not item.pinned]
     restored = [archived[i] for i in change.retired if i in archived and not profile.find(i)]

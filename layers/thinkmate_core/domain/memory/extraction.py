@@ -84,6 +84,8 @@ def check(
         cited = [own[number] for number in dict.fromkeys(edit.sources) if number in own]
         if not cited or (edit.old_text and not saw_memory):
             continue
+        if all(turn.message_id in owner.disowned for turn in cited):
+            continue
         whole = [turns[number - 1] for number in edit.sources if number in own]
         if edit.new and _borrowed(edit.new.text, cited, whole):  # From what those turns quote.
             continue

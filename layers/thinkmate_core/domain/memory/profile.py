@@ -29,11 +29,12 @@ from thinkmate_core.domain.values import (
 
 UNDO_DEPTH = 10
 APPLIED_KEPT = 64
+CHOSEN = ("call_me", "language", "reply_style", "quiet_hours")
 
 Switch = Literal["proactive_enabled", "reactions_enabled", "memory_enabled", "share_enabled"]
 
 
-class Change(Stored):
+class AutomaticChange(Stored):
     """One automatic change, as /undo needs it."""
 
     added: list[str]
@@ -60,6 +61,11 @@ class Profile(Record):
 
     onboarded: bool = False
     timezone: str | None = None
+    quiet_hours: str | None = None
+    language: str | None = None
+    call_me: str | None = None
+    reply_style: str | None = None
+    """How they asked to be answered. `communication_style` is inferred, and is how they write."""
     proactive_enabled: bool = True
     reactions_enabled: bool = True
     memory_enabled: bool = True
@@ -73,7 +79,9 @@ class Profile(Record):
     """Work that has had its effect here and must not have it again."""
     retiring: list[Retired] = []
     """On their way to the archive. Kept here, they leave the profile in one safe write."""
-    changes: list[Change] = []
+    changes: list[AutomaticChange] = []
+    disowned: list[str] = []
+    """Messages whose "remember" was undone, so that it is not learned from them after all."""
 
     changed_scopes: list[str] = []
     last_consolidated_at: Moment | None = None
@@ -125,7 +133,7 @@ class Profile(Record):
         return scope_of(self.id)
 
     def traits(self) -> list[tuple[str, str]]:
-        """What has been inferred, as names and values."""
+        """What has been inferred, and what they chose in words, as names and values."""
         mood = self.emotional_state
         traits = [
             ("summary", self.profile_summary),
@@ -133,6 +141,7 @@ class Profile(Record):
             ("gender", self.gender),
             ("mood", mood.mood if mood else None),
             *(("insight", insight.content) for insight in self.insights),
+            *((name, getattr(self, name)) for name in CHOSEN),
         ]
         return [(name, value) for name, value in traits if value]
 
@@ -177,7 +186,7 @@ class Profile(Record):
             "insights_before": (before.insights, self.insights),
         }
         replaced = {name: was for name, (was, is_now) in traits.items() if was != is_now}
-        change = Change(
+        change = AutomaticChange(
             added=[item_id for item_id in new if item_id not in old],
             retired=[item_id for item_id in old if item_id not in new],
             **replaced,

@@ -1,5 +1,6 @@
 """One turn of a conversation, and what may come with it."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal
 
@@ -45,10 +46,16 @@ class Quote(Stored):
     text: str
     mark: str = ""
     """Of the whole quoted message, though `text` may be a part of it."""
+    is_forward: bool = False
     note: str = ""
     """What it held besides words: the start of `text`."""
     attached: str = ""
     media: Media | None = None
+
+    @property
+    def is_outside_text(self) -> bool:
+        quotes = without_quotations(self.text) != self.text
+        return self.is_forward or self.sender_id == ELSEWHERE or quotes
 
 
 class Turn(Stored):
@@ -111,6 +118,8 @@ class Entry(Turn):
     """What was sent besides words: the start of `content`, which an edit of them leaves."""
     attached: str = ""
     """Recognises what the note is about."""
+    receipt: str = ""
+    """What code added to a reply: the end of `content`."""
     version: int = 0
     """Grows with each correction, so that a late writer cannot archive an older text."""
 
@@ -132,6 +141,20 @@ class Entry(Turn):
     def words(self) -> str:
         return self.content.removeprefix(self.note).strip()
 
+    def is_shown_to(self, trusted: int | None) -> bool:
+        hidden = self.confidential and self.to_user_id != trusted
+        return bool(self.content) and not hidden and not self.refused
+
     def rewrite(self, note: str, words: str, version: int) -> None:
         self.note, self.content = note, f"{note} {words}".strip()
         self.version, self.archived, self.refused = version, False, False
+
+
+def has_outside_text(entries: Iterable[Entry]) -> bool:
+    """A forward or someone else's recording is among them, or is what one of them replies to."""
+    return any(
+        entry.forwarded_from is not None
+        or without_quotations(entry.content) != entry.content
+        or (entry.quote and entry.quote.is_outside_text)
+        for entry in entries
+    )

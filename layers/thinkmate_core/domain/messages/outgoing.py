@@ -25,6 +25,11 @@ class Outgoing(Stored):
     created_at: Moment
     topic_id: int | None = None
     quote_id: int | None = None
+    staged: str | None = None
+    """The bundle of changes that must be carried out before it is sent."""
+    receipt: str = ""
+    offer: str = ""
+    """What a confirm button would do. Like the receipt it is plain text, but it is not history."""
     buttons: list[list[Button]] = []
     answers: list[str] = []
     """The entries that stop being owed once this has gone."""
@@ -49,7 +54,8 @@ class Outgoing(Stored):
             role="assistant",
             sender_id=0,
             sender_name=bot_name,
-            content=self.text,
+            content=f"{self.text}\n\n{self.receipt}".strip() if self.receipt else self.text,
+            receipt=self.receipt,
             created_at=now,
             topic_id=self.topic_id,
             answers=self.answers,

@@ -85,4 +85,11 @@ class Moved(NamedTuple):
     new_id: int
 
 
-Update = Said | Edited | Command | Membership | Moved
+class Stopped(NamedTuple):
+    """Stop was pressed under a draft."""
+
+    chat_id: int
+    draft_id: int
+
+
+Update = Said | Edited | Command | Membership | Moved | Stopped

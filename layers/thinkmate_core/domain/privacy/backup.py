@@ -7,10 +7,12 @@ from typing import Any, TypeVar
 from pydantic import Field, ValidationError
 
 from thinkmate_core.domain.inbound.routing import Mode
-from thinkmate_core.domain.memory.items import Retired
+from thinkmate_core.domain.memory.items import AnyItem, Retired
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.messages.entries import Entry, Turn
-from thinkmate_core.domain.reminders.reminder import MAX_REMINDERS, Reminder, ReminderRequest
+from thinkmate_core.domain.reminders.recurrence import Rule
+from thinkmate_core.domain.reminders.reminder import MAX_REMINDERS, Reminder
+from thinkmate_core.domain.reminders.requests import ReminderRequest
 from thinkmate_core.domain.text.zones import parse_zone
 from thinkmate_core.domain.values import FORMAT_VERSION, Moment, Stored, TelegramId
 from thinkmate_core.errors import BadBackup
@@ -28,6 +30,7 @@ BOOKKEEPING = {
     "memory_generation",
     "memory_changed_at",
     "applied",
+    "disowned",
     "retiring",
     "checkin_not_before",
     "checkin_ready_at",
@@ -57,6 +60,14 @@ class SavedMember(Stored):
     mode: Mode = "auto"
 
 
+class LeftInGroup(Stored):
+    """What a person had a group keep."""
+
+    chat_id: TelegramId = Field(lt=0)
+    reminders: list[Reminder] = Field([], max_length=MAX_REMINDERS)
+    items: list[AnyItem] = Field([], max_length=MAX_LIVE_ITEMS)
+
+
 class Backup(Stored):
     """Its lists of turns and of archived items are streamed, and so are empty here."""
 
@@ -70,6 +81,7 @@ class Backup(Stored):
     reminders: list[Reminder] = Field([], max_length=MAX_REMINDERS)
     reminders_awaiting_zone: list[ReminderRequest] = Field([], max_length=MAX_REMINDERS)
     group_turns: list[SavedChat] = []
+    left_in_groups: list[LeftInGroup] = []
     chat_members: list[SavedMember] = []
     part: int = Field(1, ge=1)
     continued: bool = False
@@ -119,8 +131,12 @@ def _check(backup: Backup) -> None:
         )
     if len({item.id for item in profile.items}) < len(profile.items):
         raise BadBackup("two items have the same id")
-    for zone in filter(None, [profile.timezone, *(reminder.zone for reminder in backup.reminders)]):
+    reminders = [*backup.reminders, *(r for left in backup.left_in_groups for r in left.reminders)]
+    for zone in filter(None, [profile.timezone, *(reminder.zone for reminder in reminders)]):
         if parse_zone(zone) != zone:
             raise BadBackup(f"{zone[:40]!r} is not a time zone as ThinkMate writes them")
+    for reminder in reminders:
+        if reminder.rrule and Rule(reminder.rrule).fault(reminder.first):
+            raise BadBackup(f"the rrule {reminder.rrule} comes too often, or never")
     if any((group.id or 0) >= 0 for group in backup.group_turns):
         raise BadBackup("group_turns: each needs a group's _id")

@@ -8,7 +8,7 @@ from pydantic import Field
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.chat.handover import Extent
 from thinkmate_core.domain.memory.items import Item, Retired, scope_of
-from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.memory.profile import CHOSEN, Profile
 from thinkmate_core.domain.messages.entries import Turn
 from thinkmate_core.domain.reminders.agenda import Agenda
 from thinkmate_core.domain.values import LONG_AGO, Moment, Stored, normalised, one_line
@@ -159,6 +159,9 @@ def erase_turns(chat: Chat, erasure: Erasure, cut: Cut, shared: Sequence[Item] =
     # An answer may have gone out since the erasure was planned.
     ids |= {entry.message_id for entry in chat.messages if ids.intersection(entry.answers)}
     chat.messages = [entry for entry in chat.messages if entry.message_id not in ids]
+    chat.replies.outbox = [
+        m for m in chat.replies.outbox if not (m.receipt and ids.intersection(m.answers))
+    ]
     if not cut.in_view:
         _withdraw_answers_to(chat, owner_id)
         return
@@ -168,6 +171,10 @@ def erase_turns(chat: Chat, erasure: Erasure, cut: Cut, shared: Sequence[Item] =
         if theirs or entry.message_id in cut.quote_ids:
             entry.quote = None
     chat.agenda.drop(cut.reminder_ids)
+    if erasure.everything:
+        chat.agenda.drop([reminder.id for reminder in chat.reminders_of(owner_id)])
+        chat.replies.outbox = [m for m in chat.replies.outbox if m.to_user_id != owner_id]
+    chat.ledger.bundles = []  # An Undo holds a copy of what it would bring back.
     chat.memory.void()
     if chat.id != owner_id:
         _void_all_but_notices(chat, [one_line(item.text) for item in shared])
@@ -194,7 +201,7 @@ def _withdraw_answers_to(group: Chat, user_id: int) -> None:
     if any(entry.owed and entry.sender_id == user_id for entry in group.messages):
         replies = group.replies
         replies.lease, replies.attempts = None, 0
-        replies.outbox = [m for m in replies.outbox if (m.kind, m.to_user_id) != ("reply", user_id)]
+        replies.withdraw(lambda message: (message.kind, message.to_user_id) == ("reply", user_id))
 
 
 def _remove(profile: Profile, ids: set[str], now: datetime) -> None:
@@ -213,6 +220,8 @@ def _remove_traits(profile: Profile, names: Sequence[str]) -> None:
         profile.gender = None
     if "mood" in names:
         profile.emotional_state, profile.mood_history = None, []
+    for name in set(CHOSEN).intersection(names):
+        setattr(profile, name, None)
     if "past_mood" in names:
         profile.mood_history = []
 

@@ -1,10 +1,13 @@
 """What a group may see of a person. What is said in private stays private."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.memory.items import PRIVATE, Item, scope_of
 from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.messages.entries import Entry
+from thinkmate_core.domain.text.words import search_terms, stems
 
 
 class GroupView(NamedTuple):
@@ -14,6 +17,14 @@ class GroupView(NamedTuple):
     zone: str | None
     trusted: int | None
     """They share: the reply is confidential, and may see earlier ones that were meant for them."""
+
+    def would_tell(self, texts: Iterable[str], said: Iterable[Entry]) -> bool:
+        """Whether texts that the group will keep have private words which they did not just say."""
+        private = {
+            stem for item in self.items if item.scope == PRIVATE for stem in stems(item.text)
+        }
+        private -= {stem for entry in said for stem in search_terms(entry.content)}
+        return any(private.intersection(stems(text)) for text in texts)
 
 
 def view_of(person: Profile, group_id: int) -> GroupView:

@@ -9,8 +9,10 @@ from thinkmate_core.domain.memory.items import Item
 from thinkmate_core.domain.memory.outline import describe
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.messages.entries import Turn
+from thinkmate_core.domain.privacy.erasure import Erasure
 from thinkmate_core.domain.privacy.phrase import Phrase, any_in
-from thinkmate_core.domain.reminders.reminder import Reminder, ReminderRequest
+from thinkmate_core.domain.reminders.reminder import Reminder
+from thinkmate_core.domain.reminders.requests import ReminderRequest
 
 
 class Matches(NamedTuple):
@@ -26,6 +28,16 @@ class Matches(NamedTuple):
     words: str = ""
     """As they were found, for the confirmation."""
 
+    def joined(self, other: "Matches") -> "Matches":
+        return Matches(
+            self.items + [item for item in other.items if item not in self.items],
+            self.traits + [trait for trait in other.traits if trait not in self.traits],
+            self.reminders + [r for r in other.reminders if r not in self.reminders],
+            self.turns + [turn for turn in other.turns if turn not in self.turns],
+            self.entailed + other.entailed,
+            f"{self.words}\n{other.words}".strip(),
+        )
+
 
 class Offer(NamedTuple):
     """What a press would erase. Its confirmation is stored, and nothing has gone yet."""
@@ -33,6 +45,14 @@ class Offer(NamedTuple):
     user_id: int
     matches: Matches
     confirmation: Confirmation
+
+
+class Forgotten(NamedTuple):
+    named: Matches
+    """All that went but the turns, which the erasure counts."""
+    erasure: Erasure
+    summary_too: bool
+    """There was a summary or an insight, which may have been written from it."""
 
 
 def item_mentions(item: Item, phrases: Sequence[Phrase]) -> bool:
@@ -56,13 +76,15 @@ def traits_mentioning(profile: Profile, phrases: Sequence[Phrase]) -> list[tuple
     return found + [trait for trait in dict.fromkeys(unshown) if any_in(trait[1], phrases)]
 
 
-def reminders_mentioning(chat: Chat, phrases: Sequence[Phrase]) -> list[Reminder | ReminderRequest]:
-    """Also those that wait for a time zone."""
-    reminders: list[Reminder | ReminderRequest] = [
-        *chat.agenda.reminders,
+def reminders_mentioning(
+    chat: Chat, user_id: int, phrases: Sequence[Phrase]
+) -> list[Reminder | ReminderRequest]:
+    """Also those that wait for a time zone, and those that can still be snoozed."""
+    theirs: list[Reminder | ReminderRequest] = [
+        *chat.reminders_of(user_id),
         *chat.agenda.awaiting_zone,
     ]
-    return [reminder for reminder in reminders if any_in(reminder.text, phrases)]
+    return [reminder for reminder in theirs if any_in(reminder.text, phrases)]
 
 
 def quotes_mentioning(chat: Chat, user_id: int, phrases: Sequence[Phrase]) -> list[Turn]:

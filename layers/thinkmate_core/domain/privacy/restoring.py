@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.memory.items import Item
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.privacy.backup import BOOKKEEPING, Backup, SavedTurn
 from thinkmate_core.domain.settings import Settings
@@ -13,7 +14,14 @@ from thinkmate_core.domain.values import LONG_AGO, digest
 from thinkmate_core.errors import BadBackup
 
 LeftOut = Literal[
-    "cleared", "off_record", "not_retained", "reminders", "switches", "unknown", "parts"
+    "cleared",
+    "cleared_things",
+    "off_record",
+    "not_retained",
+    "reminders",
+    "switches",
+    "unknown",
+    "parts",
 ]
 
 OPT_OUTS = ("proactive_enabled", "reactions_enabled", "memory_enabled")
@@ -95,6 +103,12 @@ def unrestored(backup: Backup, parts: int, profile: Profile, chat: Chat) -> Coun
             "unknown": len(backup.model_extra or {}),
         }
     )
+
+
+def put_back(group: Profile, items: Sequence[Item], author_id: int) -> None:
+    for item in items:
+        if not group.find(item.id):
+            group.add(item.model_copy(update={"scope": group.own_scope, "authors": [author_id]}))
 
 
 def replace_profile(profile: Profile, backup: Backup, generation: str, now: datetime) -> None:

@@ -1,42 +1,21 @@
-"""One reminder: checking what the model proposed, and working out when it is due."""
+"""One reminder, and when it is due."""
 
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from typing import Annotated, Any, Literal
 
-from dateutil import rrule
 from pydantic import Field, field_validator
 
+from thinkmate_core.domain.reminders.recurrence import WEEKDAYS, Rule
 from thinkmate_core.domain.text.zones import zone_of
-from thinkmate_core.domain.values import Moment, Stored, clip, digest, one_line
+from thinkmate_core.domain.values import Moment, Stored, digest, normalised
 
 MAX_REMINDERS = 50
 MAX_REMINDER_CHARS = 300
 MAX_INTERVAL = 366
-FURTHEST = timedelta(days=3660)
-WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
-_REPEATS: dict[str, Any] = {
-    "daily": rrule.DAILY,
-    "weekly": rrule.WEEKLY,
-    "monthly": rrule.MONTHLY,
-    "yearly": rrule.YEARLY,
-}
-
-Problem = Literal["unclear", "past", "needs_zone", "too_many"]
-
-
-class ReminderRequest(Stored):
-    """As the model put it. Nothing in it has been checked."""
-
-    text: str = ""
-    at: str | None = None
-    in_minutes: int | None = None
-    repeat: str | None = None
-    every: int | None = None
-    weekdays: list[str] = []
-
-    @property
-    def id(self) -> str:
-        return digest(self.text)
+# Two that are alike and this close are one, asked for twice.
+SAME_WITHIN = timedelta(minutes=1)
 
 
 class Reminder(Stored):
@@ -46,6 +25,13 @@ class Reminder(Stored):
     zone: str | None
     first_local: str
     """Repeats follow the wall clock from here, so 08:00 stays 08:00 when the clocks change."""
+    rrule: str | None = None
+    own_zone: bool = False
+    """It named its zone, and keeps it when the person moves."""
+    author_id: int | None = None
+    """In a group."""
+    topic_id: int | None = None
+    # How release 1.0 wrote a repeat.
     repeat: Literal["daily", "weekly", "monthly", "yearly"] | None = None
     every: int = Field(1, ge=1, le=MAX_INTERVAL)
     weekdays: list[Annotated[int, Field(ge=0, le=6)]] = []
@@ -56,65 +42,66 @@ class Reminder(Stored):
         datetime.fromisoformat(text)
         return text
 
+    @field_validator("rrule")
+    @classmethod
+    def _is_a_rule(cls, text: str | None) -> str | None:
+        return text and str(Rule(text))
+
+    @property
+    def rule(self) -> Rule | None:
+        text = self.rrule or old_rule(self.repeat, self.every, [WEEKDAYS[d] for d in self.weekdays])
+        return Rule(text) if text else None
+
+    @property
+    def first(self) -> datetime:
+        return datetime.fromisoformat(self.first_local).replace(tzinfo=None)
+
+    def repeats_after(self, moment: datetime) -> Iterator[datetime]:
+        rule, zone = self.rule, zone_of(self.zone)
+        near = moment.astimezone(zone).replace(tzinfo=None)
+        for local in rule.times(self.first, zone, near) if rule else ():
+            # An hour that the clocks skip falls on the next one, and must not come twice.
+            if (time := local.replace(tzinfo=zone).astimezone(UTC)) > moment:
+                yield (moment := time)
+
     def next_after(self, moment: datetime) -> datetime | None:
-        if not self.repeat:
-            return None
-        first = datetime.fromisoformat(self.first_local).replace(tzinfo=zone_of(self.zone))
-        # In a shorter month, "the 31st" means its last day.
-        late = self.repeat == "monthly" and first.day > 28
-        rule = rrule.rrule(
-            _REPEATS[self.repeat],
-            first,
-            interval=self.every,
-            byweekday=self.weekdays or None,
-            bymonthday=range(28, first.day + 1) if late else None,
-            bysetpos=-1 if late else None,
+        return next(self.repeats_after(moment), None)
+
+    def next_times(self, count: int) -> list[datetime]:
+        return [self.due_at, *islice(self.repeats_after(self.due_at), count - 1)]
+
+    def is_like(self, other: "Reminder") -> bool:
+        return (
+            normalised(self.text) == normalised(other.text)
+            and (str(self.rule), self.topic_id) == (str(other.rule), other.topic_id)
+            and abs(self.due_at - other.due_at) <= SAME_WITHIN
         )
-        following = rule.after(moment.astimezone(UTC))
-        return following.astimezone(UTC) if following else None
 
-
-def make_reminder(
-    request: ReminderRequest, reminder_id: str, zone: str | None, now: datetime
-) -> Reminder | Problem:
-    repeat = (request.repeat or "").lower()
-    repeat = "weekly" if request.weekdays and repeat in ("daily", "weekly") else repeat
-    days = [day[:2].upper() for day in request.weekdays] if repeat == "weekly" else []
-    first = _first_time(request, zone, now)
-    if (
-        first is None
-        or not request.text.strip()
-        or repeat not in ("", "none", *_REPEATS)
-        or not set(days) <= set(WEEKDAYS)
-        or not 1 <= (request.every or 1) <= MAX_INTERVAL
-    ):
-        return "unclear"
-    if zone is None and (repeat in _REPEATS or not request.in_minutes):
-        return "needs_zone"
-    reminder = Reminder.model_validate(
-        {
-            "id": reminder_id,
-            "text": clip(one_line(request.text), MAX_REMINDER_CHARS),
-            "due_at": first,
-            "zone": zone,
-            "first_local": first.replace(tzinfo=None).isoformat(timespec="seconds"),
-            "repeat": repeat if repeat in _REPEATS else None,
-            "every": request.every or 1,
-            "weekdays": sorted({WEEKDAYS.index(day) for day in days}),
+    def snoozed(self, until: datetime) -> "Reminder":
+        """A single one, beside the repeats. A second snooze takes the first one's place."""
+        local = until.astimezone(zone_of(self.zone)).replace(tzinfo=None)
+        once: dict[str, Any] = {
+            "id": self.snooze_id,
+            "rrule": None,
+            "repeat": None,
+            "every": 1,
+            "weekdays": [],
         }
-    )
-    reminder.due_at = reminder.next_after(now) or reminder.due_at
-    return reminder if reminder.due_at > now else "past"
+        timing = {"due_at": until, "first_local": local.isoformat(timespec="seconds")}
+        return Reminder.model_validate(self.model_dump() | once | timing)
+
+    @property
+    def snooze_id(self) -> str:
+        return digest(self.id, "snoozed") if self.rule else self.id
 
 
-def _first_time(request: ReminderRequest, zone: str | None, now: datetime) -> datetime | None:
-    try:
-        if request.in_minutes:
-            first = (now + timedelta(minutes=request.in_minutes)).astimezone(zone_of(zone))
-        elif ":" in (request.at or ""):  # A day with no hour is a question to ask, not midnight.
-            first = datetime.fromisoformat(request.at or "").replace(tzinfo=zone_of(zone))
-        else:
-            return None
-        return first if abs(first - now) <= FURTHEST else None
-    except (ValueError, OverflowError):
+def old_rule(repeat: str | None, every: int | None, days: Sequence[str]) -> str | None:
+    if not repeat or repeat.lower() == "none":
         return None
+    by_day = ",".join(day[:2] for day in days) if repeat.lower() in ("daily", "weekly") else ""
+    parts = [
+        f"FREQ={'weekly' if by_day else repeat}",
+        f"INTERVAL={every}" if every and every > 1 else "",
+        f"BYDAY={by_day}" if by_day else "",
+    ]
+    return ";".join(filter(None, parts)).upper()

@@ -1,20 +1,29 @@
 """Reminders in words."""
 
+from datetime import timedelta, timezone
+
 from thinkmate_core.domain.reminders.agenda import Scheduled
-from thinkmate_core.domain.reminders.reminder import MAX_REMINDERS, Reminder
+from thinkmate_core.domain.reminders.recurrence import WEEKDAYS, Rule
+from thinkmate_core.domain.reminders.reminder import Reminder
 from thinkmate_core.domain.text.catalogue import Texts
 from thinkmate_core.domain.text.zones import zone_of
 
+_WORDED = {"FREQ", "INTERVAL", "BYDAY", "BYMONTHDAY", "BYMONTH", "COUNT", "UNTIL", "WKST"}
 
-def when(reminder: Reminder, texts: Texts) -> str:
-    first = texts.moment(reminder.due_at, zone_of(reminder.zone))
-    text = texts("reminder_when", moment=first, zone=reminder.zone or "UTC")
-    if not reminder.repeat:
-        return text
-    plural = "" if reminder.every == 1 else "_several"
-    period = texts(f"repeat_{reminder.repeat}{plural}", count=reminder.every)
-    days = ", ".join(texts.names("weekdays_short")[day] for day in reminder.weekdays)
-    return texts("repeats_on" if days else "repeats", first=text, period=period, days=days)
+
+def when(reminder: Reminder, texts: Texts, reader_zone: str | None = None) -> str:
+    zone, due = zone_of(reminder.zone), reminder.due_at
+    name = reminder.zone or "UTC"
+    if reminder.author_id and not reminder.own_zone:  # A zone's name tells where a member lives.
+        name = str(timezone(due.astimezone(zone).utcoffset() or timedelta()))
+    text = texts("reminder_when", moment=texts.moment(due, zone), zone=name)
+    theirs = due.astimezone(zone_of(reader_zone))
+    if reader_zone and theirs.utcoffset() != due.astimezone(zone).utcoffset():
+        same_day = theirs.date() == due.astimezone(zone).date()
+        moment = f"{theirs:%H:%M}" if same_day else texts.moment(due, zone_of(reader_zone))
+        text = texts("reminder_for_you", when=text, moment=moment, zone=reader_zone)
+    rule = reminder.rule
+    return texts("repeats", first=text, how=_how(reminder, rule, texts)) if rule else text
 
 
 def confirmations(outcome: Scheduled, texts: Texts) -> list[str]:
@@ -22,5 +31,38 @@ def confirmations(outcome: Scheduled, texts: Texts) -> list[str]:
 
 
 def refusals(outcome: Scheduled, texts: Texts) -> list[str]:
-    problems = dict.fromkeys(outcome.problems)
-    return [texts(f"reminder_{problem}", limit=MAX_REMINDERS) for problem in problems]
+    return list(dict.fromkeys(texts(problem.key, **problem.values) for problem in outcome.problems))
+
+
+def _how(reminder: Reminder, rule: Rule, texts: Texts) -> str:
+    parts, zone = rule.parts, zone_of(reminder.zone)
+    if parts.keys() - _WORDED:  # Its next times say more than its words would.
+        times = [texts.moment(time, zone) for time in reminder.next_times(3)[1:]]
+        return texts("repeat_by_rule", times=", ".join(times), rule=rule)
+    count = int(parts.get("INTERVAL", 1))
+    words = [texts(f"repeat_{parts['FREQ'].lower()}{'_several' * (count > 1)}", count=count)]
+    days = [_weekday(day, texts) for day in parts.get("BYDAY", "").split(",") if day]
+    days += [_day_of_month(day, texts) for day in rule.numbers("BYMONTHDAY")]
+    if days:
+        words.append(texts("repeat_on", days=", ".join(days)))
+    if months := [texts.names("months")[month - 1] for month in rule.numbers("BYMONTH")]:
+        words.append(texts("repeat_in", months=", ".join(months)))
+    if "COUNT" in parts:
+        words.append(texts("repeat_count", count=parts["COUNT"]))
+    if "UNTIL" in parts:
+        last = texts.moment(rule.until(zone).replace(tzinfo=zone), zone)
+        words.append(texts("repeat_until", moment=last))
+    return " ".join(words)
+
+
+def _weekday(day: str, texts: Texts) -> str:
+    number, place = WEEKDAYS.index(day[-2:]), int(day[:-2] or 0)
+    if not place:
+        return texts.names("weekdays_short")[number]
+    ordinal = texts.names("ordinals" if place > 0 else "ordinals_from_last")[abs(place) - 1]
+    return texts("repeat_nth_weekday", nth=ordinal, weekday=texts.names("weekdays")[number])
+
+
+def _day_of_month(day: int, texts: Texts) -> str:
+    key = "repeat_day" if day > 0 else "repeat_last_day" if day == -1 else "repeat_day_from_last"
+    return texts(key, day=abs(day))

@@ -27,6 +27,11 @@ class Batch(NamedTuple):
         return any(entry.owed == "addressed" for entry in self.entries)
 
     @property
+    def draft_id(self) -> int | None:
+        """It stays as the batch grows, so that a new draft takes the old one's place."""
+        return self.entries[0].telegram_id
+
+    @property
     def began_at(self) -> datetime:
         return min(entry.arrived_at for entry in self.entries)
 

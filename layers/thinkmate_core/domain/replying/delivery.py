@@ -5,11 +5,17 @@ from datetime import datetime
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.messages.outgoing import Outgoing
 from thinkmate_core.domain.occasion import Occasion
-from thinkmate_core.domain.text.markup import split_as_before
+from thinkmate_core.domain.text.markdown import Part
+from thinkmate_core.domain.text.markup import split_as_before, to_parts, with_footer
 from thinkmate_core.domain.values import after, back_off
 
 FIRST_WAIT_SECS, LONGEST_WAIT_SECS = 1, 60
 SPLIT_VERSION = 1
+
+
+def parts_of(message: Outgoing) -> list[Part]:
+    footer = "\n\n".join(filter(None, [message.receipt, message.offer]))
+    return with_footer(to_parts(message.text, markdown=message.is_markdown), footer)
 
 
 def next_part(message: Outgoing) -> int:

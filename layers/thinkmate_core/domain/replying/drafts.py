@@ -1,20 +1,33 @@
 """A reply that has not been saved, and what saving it does to the chat."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
+from thinkmate_core.domain.changes import receipts
+from thinkmate_core.domain.changes.kinds import ReminderChange, ZoneWait, new_zone
+from thinkmate_core.domain.changes.ledger import Bundle, Receipt
 from thinkmate_core.domain.chat.chat import Chat
-from thinkmate_core.domain.commands import command_names
+from thinkmate_core.domain.chat.dialog import Confirmation
 from thinkmate_core.domain.memory.profile import Profile
-from thinkmate_core.domain.messages.outgoing import Outgoing, button
+from thinkmate_core.domain.messages.outgoing import Outgoing
 from thinkmate_core.domain.occasion import Occasion
-from thinkmate_core.domain.reminders import wording
-from thinkmate_core.domain.reminders.promises import may_ask_for_one, without_promises
-from thinkmate_core.domain.reminders.reminder import ReminderRequest
+from thinkmate_core.domain.reminders.promises import without_promises
 from thinkmate_core.domain.replying.batches import Batch
+from thinkmate_core.domain.replying.delivery import parts_of
 from thinkmate_core.domain.replying.trimmed import Trimmed
-from thinkmate_core.domain.text.markup import reaction_for, to_parts
+from thinkmate_core.domain.text.markup import reaction_for
 from thinkmate_core.domain.values import normalised
+
+
+class Acts(NamedTuple):
+    """What a draft's tools came to."""
+
+    bundle: Bundle | None = None
+    waits: bool = False
+    """The bundle is for a confirm button."""
+    confirmation: Confirmation | None = None
+    offer: Receipt | None = None
+    """To forget: what `confirmation` would erase, and its buttons."""
+    had_a_refusal: bool = False
 
 
 class Draft(NamedTuple):
@@ -24,22 +37,21 @@ class Draft(NamedTuple):
     text: str
     person: Profile
     reaction: str | None
-    reminders: Sequence[ReminderRequest] = ()
-    zone_guess: str | None = None
+    acts: Acts = Acts()
     affinity_change: float = 0
     confidential: bool = False
     trimmed: Trimmed = Trimmed()
 
 
 def save(chat: Chat, batch: Batch, draft: Draft, at: Occasion) -> None:
-    settings, last, person = at.settings, batch.last, draft.person
+    settings, last, person, acts = at.settings, batch.last, draft.person, draft.acts
     chat.limits.replies_to(last.sender_id, settings, at.now).count += 1
     chat.replies.outage_told = []
     chat.replies.note_progress()
     draft.trimmed.note(chat, last.topic_id, at)
     if all(entry.message_id in batch.ids for entry in chat.messages if entry.owed):
         chat.replies.batch_limit = None
-    if not draft.text and not draft.reminders:
+    if not (draft.text or acts.bundle or acts.offer):
         chat.settle(batch.ids)
         return
     reacts = settings.enable_message_reactions and person.reactions_enabled
@@ -58,43 +70,71 @@ def save(chat: Chat, batch: Batch, draft: Draft, at: Occasion) -> None:
         confidential=draft.confidential,
     )
     chat.replies.outbox.append(reply)
-    if draft.reminders:
-        _set_reminders(chat, reply, draft, at)
-    else:
-        _withdraw_promises(chat, reply, at)
-    if draft.confidential:
-        chat.room.confide(part.text for part in to_parts(reply.text, markdown=True))
+    _withdraw_promises(chat, reply, acts, at)
+    _stage(chat, reply, acts, at)
+    _confide(chat, reply)
     if not chat.is_group:
-        _offer_zone(chat, reply, draft, at)
         chat.memory.note_size(person, settings)
 
 
-def _set_reminders(chat: Chat, reply: Outgoing, draft: Draft, at: Occasion) -> None:
-    """If any of them fails, the model's promise is not sent."""
-    outcome = chat.agenda.schedule(draft.reminders, draft.id, draft.person.timezone, at.now)
-    refusals = wording.refusals(outcome, at.texts)
-    reply.text = "\n".join(refusals) or reply.text or "👍"
-    if confirmations := wording.confirmations(outcome, at.texts):
-        chat.replies.tell("\n".join(confirmations), at.now, reply.topic_id)
+def add_receipt(chat: Chat, bundle_id: str, receipt: Receipt | None, at: Occasion) -> None:
+    """In the write that finishes its changes."""
+    for reply in chat.replies.outbox:
+        if reply.staged == bundle_id:
+            reply.staged, reply.receipt = (
+                None,
+                receipt.text if receipt else at.texts("nothing_changed"),
+            )
+            reply.buttons += receipt.buttons if receipt else []
+            _confide(chat, reply)
 
 
-def _withdraw_promises(chat: Chat, reply: Outgoing, at: Occasion) -> None:
-    said = [entry.content for entry in chat.messages if entry.message_id in reply.answers]
-    if chat.agenda.reminders and not any("remind me" in normalised(text) for text in said):
+def stop(chat: Chat, batch: Batch) -> bool:
+    """True if its Stop was pressed. The messages stay, and are owed nothing."""
+    stopped = batch.draft_id is not None and chat.replies.stopped == batch.draft_id
+    if stopped:
+        chat.settle(batch.ids)
+        chat.replies.stopped = None
+        chat.replies.note_progress()
+    return stopped
+
+
+def _stage(chat: Chat, reply: Outgoing, acts: Acts, at: Occasion) -> None:
+    offers = [acts.offer] if acts.offer else []
+    chat.dialog.confirmation = acts.confirmation or chat.dialog.confirmation
+    if bundle := acts.bundle:
+        chat.ledger.add(bundle.model_copy(deep=True))
+        if acts.waits:
+            lines = [f"• {receipts.line(c, at.texts, bundle.zone)}" for c in bundle.changes]
+            text = at.texts("proposal", lines="\n".join(lines))
+            offers.append(Receipt(text=text, buttons=[[bundle.button(at.texts("confirm_button"))]]))
+        else:
+            reply.staged = bundle.id
+    elif acts.had_a_refusal and not offers and not reply.offer:  # Whatever the model has said.
+        offers.append(Receipt(text=at.texts("nothing_changed")))
+    reply.offer = "\n\n".join(filter(None, [reply.offer, *(offer.text for offer in offers)]))
+    reply.buttons = [row for offer in offers for row in offer.buttons]
+
+
+def _withdraw_promises(chat: Chat, reply: Outgoing, acts: Acts, at: Occasion) -> None:
+    changes = acts.bundle.changes if acts.bundle else []
+    if any(isinstance(change, ReminderChange) or new_zone(change) for change in changes):
+        return
+    said = [normalised(e.content) for e in chat.messages if e.message_id in reply.answers]
+    spoken = [e for e in chat.messages if e.role == "assistant"]
+    after_one = bool(
+        spoken and chat.agenda.fired and chat.agenda.fired[-1].text in spoken[-1].content
+    )
+    asked = after_one or any("remind me" in text for text in said)
+    if chat.agenda.reminders and not asked:
         return  # A promise may be about one that exists.
-    rest = without_promises(reply.text, asked=any(map(may_ask_for_one, said)))
+    rest = without_promises(reply.text, asked=asked)
     if rest != reply.text:
-        key = "reminder_direct_only" if chat.is_group else "reminder_not_set"
-        reply.text = f"{rest.strip()}\n\n{at.texts(key)}".strip()
+        waiting = any(isinstance(change, ZoneWait) for change in changes)
+        reply.text = rest.strip()
+        reply.offer = "" if waiting else at.texts("reminder_not_set")
 
 
-def _offer_zone(chat: Chat, reply: Outgoing, draft: Draft, at: Occasion) -> None:
-    """The model's guess goes on a button, once. Only the person can make it their zone."""
-    guess = draft.zone_guess
-    if (
-        guess
-        and guess not in (draft.person.timezone, chat.agenda.offered_zone)
-        and "timezone" in command_names(at.settings)
-    ):
-        chat.agenda.offered_zone = guess
-        reply.buttons = [[button(at.texts("zone_button", zone=guess), "timezone", chat.id, guess)]]
+def _confide(chat: Chat, reply: Outgoing) -> None:
+    if reply.confidential:
+        chat.room.confide(part.text for part in parts_of(reply))

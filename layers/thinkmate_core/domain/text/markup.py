@@ -7,7 +7,15 @@ import regex
 
 from thinkmate_core.domain.text.markdown import MOST_ENTITIES, Entity, Part, from_markdown, units
 
-__all__ = ["REACTIONS", "Part", "reaction_for", "split_as_before", "to_parts", "unformatted"]
+__all__ = [
+    "REACTIONS",
+    "Part",
+    "reaction_for",
+    "split_as_before",
+    "to_parts",
+    "unformatted",
+    "with_footer",
+]
 
 MAX_UNITS = 4096
 
@@ -54,6 +62,13 @@ def to_parts(text: str, *, markdown: bool) -> list[Part]:
             parts.append(Part(piece, _within(here, start, end)))
         start = end
     return parts
+
+
+def with_footer(parts: list[Part], footer: str) -> list[Part]:
+    """Plain text after them, in the last part if there is room."""
+    if footer and parts and units(joined := f"{parts[-1].text.rstrip()}\n\n{footer}") <= MAX_UNITS:
+        return [*parts[:-1], Part(joined, parts[-1].entities)]
+    return parts + to_parts(footer, markdown=False)
 
 
 def unformatted(part: Part) -> list[Part]:

@@ -25,7 +25,7 @@ class _Mention(NamedTuple):
 
 
 def checked_zone(guess: str, said: str) -> str | None:
-    """The zone to offer. A guess stands unless what was said puts the person somewhere else."""
+    """The zone to set. A guess stands unless what was said puts the person somewhere else."""
     zone, mentions = parse_zone(guess), list(_mentions(said))
     homes = [mention.places for mention in mentions if mention.may_be_home]
     if not homes or not all(homes):  # The model knows villages that the gazetteer does not.

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from thinkmate_core.domain.text import places
 from thinkmate_core.domain.text.gazetteer import Place
+from thinkmate_core.errors import Denied
 
 LONGEST_NAME = 200
 _CONTINENTS = ("africa", "america", "asia", "atlantic", "australia", "europe", "indian", "pacific")
@@ -45,6 +46,14 @@ def parse_zone(text: str) -> str | None:
     """The stored name for an IANA zone, a place or an offset. None if unknown or ambiguous."""
     found = zone_candidates(text)
     return found[0].zone if len(found) == 1 else None
+
+
+def one_zone(text: str) -> str:
+    """For a door that has no buttons to offer."""
+    found = [candidate.zone for candidate in zone_candidates(text)]
+    if len(found) != 1:
+        raise Denied("zone_which", zones=", ".join(found)) if found else Denied("zone_unknown")
+    return found[0]
 
 
 def zone_candidates(text: str) -> list[Candidate]:

@@ -38,6 +38,11 @@ class Holder:
         return self._stored.value
 
     @property
+    def stored(self) -> Versioned[Chat]:
+        """For use cases that only read it."""
+        return self._stored
+
+    @property
     def holding(self) -> bool:
         return self._mine(self.chat) is not None
 

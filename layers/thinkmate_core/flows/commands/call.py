@@ -3,8 +3,9 @@
 import re
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import tzinfo
+from datetime import UTC, tzinfo
 
+from thinkmate_core.domain.changes.preferences import on_or_off
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.chat.dialog import Confirmation
 from thinkmate_core.domain.commands import command_names
@@ -15,8 +16,6 @@ from thinkmate_core.domain.values import digest, normalised
 from thinkmate_core.flows.asker import Asker
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store.versioned import Versioned
-
-_ON, _OFF = ("on", "yes", "true", "enable", "1"), ("off", "no", "false", "disable", "0")
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Call:
 
     @property
     def switch(self) -> bool | None:
-        return True if self.word in _ON else False if self.word in _OFF else None
+        return on_or_off(self.word)
 
     def text(self, key: str, /, **values: object) -> str:
         return self.services.texts(key, **values)
@@ -78,6 +77,8 @@ class Call:
         return self.pressed_among(item.id for item in profile.value.items)
 
     async def zone(self) -> tzinfo:
+        if self.chat.value.is_group:
+            return UTC
         return zone_of((await self.asker.private_profile(self.services)).value.timezone)
 
     async def confirm(self, text: str, label: str, key: str) -> Response:

@@ -5,14 +5,15 @@ import re
 from thinkmate_core.domain.chat.dialog import Confirmation, numbered
 from thinkmate_core.domain.chat.numbers import is_beyond_doubt, numbers_in
 from thinkmate_core.domain.privacy import wording
-from thinkmate_core.domain.privacy.matches import Offer
+from thinkmate_core.domain.privacy.matches import Forgotten, Offer
 from thinkmate_core.domain.values import digest, one_line
+from thinkmate_core.errors import Denied
 from thinkmate_core.flows.commands.call import Call, Response
 from thinkmate_core.flows.privacy.erasing import resume
 from thinkmate_core.flows.privacy.forgetting import (
-    Forgotten,
     ask_about,
     forget,
+    forget_confirmed,
     forgettable,
     forgettable_items,
     offer_to_forget,
@@ -22,6 +23,8 @@ from thinkmate_core.flows.reminders.listing import list_reminders
 
 async def typed(call: Call) -> Response:
     words, numbers = one_line(call.command.argument), numbers_in(call.word)
+    if call.chat.value.is_group:
+        return await _in_a_group(call, words)
     if not words:
         return call.say("forget_usage")
     if resumed := await _resumed(call):
@@ -42,8 +45,15 @@ async def pressed(call: Call) -> Response:
     asked = await call.confirmed()
     if not isinstance(asked, Confirmation):
         return asked
-    gone = await forget(call.services, call.asker, asked.item_ids, asked.words, asked.asked_at)
+    gone = await forget_confirmed(call.services, call.asker, asked)
     return Response(_receipt(call, gone) if gone else call.text("forgotten_nothing"), replaces=True)
+
+
+async def _in_a_group(call: Call, words: str) -> Response:
+    offer = await offer_to_forget(call.services, call.asker, words) if words else None
+    if offer is None:
+        raise Denied("forget_nothing_shared")
+    return await _shown(call, offer)
 
 
 async def _resumed(call: Call) -> Response | None:
@@ -52,7 +62,10 @@ async def _resumed(call: Call) -> Response | None:
 
 
 def _offer_reminders(call: Call, numbers: list[int]) -> Response | None:
-    dialog, known = call.chat.value.dialog, {r.id: r for r in list_reminders(call.asker)}
+    dialog, known = (
+        call.chat.value.dialog,
+        {r.id: r for r in list_reminders(call.services, call.asker)},
+    )
     ids = {number: numbered(dialog.listed_reminders, number) or "" for number in numbers}
     meant = {number: known[its_id] for number, its_id in ids.items() if its_id in known}
     if not dialog.reminders_last or not meant:

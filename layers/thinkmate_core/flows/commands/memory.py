@@ -1,18 +1,28 @@
-"""/remember, /recall and /undo."""
+"""/remember, /recall, /undo, and the buttons under a receipt."""
 
 from datetime import tzinfo
 
 from thinkmate_core.domain.memory.outline import describe
 from thinkmate_core.domain.recall.hits import Hit, day_of
 from thinkmate_core.domain.values import one_line
+from thinkmate_core.flows.changes.making import make, press
 from thinkmate_core.flows.commands.call import Call, Response
 from thinkmate_core.flows.memory import editing
 from thinkmate_core.flows.recall.search import search
 
 
 async def remember(call: Call) -> Response:
-    await editing.remember(call.services, call.asker, call.command.argument)
-    return call.say("remembered", item=one_line(call.command.argument))
+    change = await editing.remember(call.services, call.asker, call.command.argument)
+    if not await make(call.services, call.asker, change):
+        return call.say("command_failed")
+    key = "remembered_here" if call.chat.value.is_group else "remembered"
+    return call.say(key, item=one_line(call.command.argument))
+
+
+async def act(call: Call) -> Response:
+    """Confirm or Undo, under a reply."""
+    receipt = await press(call.services, call.asker, call.command.argument)
+    return Response(receipt.text, receipt.buttons) if receipt else call.say("stale")
 
 
 async def recall(call: Call) -> Response:

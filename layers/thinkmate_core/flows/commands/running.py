@@ -22,7 +22,7 @@ from thinkmate_core.errors import (
 )
 from thinkmate_core.flows.chat.admission import admit
 from thinkmate_core.flows.commands.call import Call, Response
-from thinkmate_core.flows.commands.table import PRESSED, TYPED
+from thinkmate_core.flows.commands.table import OWN_BUTTONS, PRESSED, TYPED
 from thinkmate_core.flows.identity import identity
 from thinkmate_core.flows.recall.mentions import chats_of
 from thinkmate_core.flows.services import Services
@@ -31,6 +31,7 @@ from thinkmate_core.store import chats, profiles
 
 MOST_ATTEMPTS = 4
 UNKNOWN = ""
+BETTER_IN_PRIVATE = ("direct_only", "reminders_none_here", "forget_nothing_shared")
 
 
 async def receive_command(services: Services, command: Command) -> None:
@@ -84,7 +85,8 @@ async def _key_of(services: Services, command: Command) -> str | None:
             with suppress(TelegramError):
                 await services.telegram().acknowledge(command.press_id, services.texts("not_yours"))
             return None
-        works = command.shown_to and command.name in PRESSED.keys() & command_names(settings)
+        keys = PRESSED.keys() & command_names(settings) | OWN_BUTTONS.keys()
+        works = command.shown_to and command.name in keys
         return command.name if works else UNKNOWN
     if command.bot_username and command.bot_username != (await identity(services)).username.lower():
         return None
@@ -144,12 +146,13 @@ async def _respond(call: Call) -> Response:
     if command.name == UNKNOWN:
         return call.say("stale" if command.press_id else "unknown_command")
     try:
-        if COMMANDS[command.name] == "direct":  # So that not even its usage is given in a group.
+        # So that not even its usage is given in a group.
+        if COMMANDS.get(command.name) == "direct":
             call.asker.must_be_in_private()
-        return await (PRESSED if command.press_id else TYPED)[command.name](call)
+        return await (PRESSED | OWN_BUTTONS if command.press_id else TYPED)[command.name](call)
     except Denied as denied:
         text = call.text(denied.key, **denied.values)
-        if denied.key != "direct_only":
+        if denied.key not in BETTER_IN_PRIVATE:
             return Response(text)
     link = f"https://t.me/{(await identity(call.services)).username}"
     return Response(f"{text}\n{link}", [[Button(label=call.text("direct_link"), url=link)]])

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from thinkmate_core.domain.changes import ledger
+from thinkmate_core.domain.replying import firing
 from thinkmate_core.flows.commands import (
     data,
     forgetting,
@@ -55,4 +57,9 @@ PRESSED: dict[str, Handler] = {
     "reminders": reminders.pressed,
     "timezone": preferences.timezone,
     "reset": data.reset_pressed,
+}
+# These belong to no command, so they work whichever are switched off.
+OWN_BUTTONS: dict[str, Handler] = {
+    ledger.BUTTON_KEY: memory.act,
+    firing.BUTTON_KEY: reminders.answered,
 }

@@ -7,6 +7,7 @@ from thinkmate_core.domain.messages.updates import (
     Membership,
     Moved,
     Said,
+    Stopped,
     Update,
 )
 from thinkmate_core.errors import Busy
@@ -17,7 +18,7 @@ from thinkmate_core.flows.identity import identity
 from thinkmate_core.flows.inbound import unstored
 from thinkmate_core.flows.services import Services
 from thinkmate_core.flows.wake import wake_for_memory, wake_for_reply
-from thinkmate_core.store import archive, groups
+from thinkmate_core.store import archive, chats, groups
 from thinkmate_core.store.db import DatabaseError, may_mean_full
 
 
@@ -41,6 +42,9 @@ async def _store(services: Services, update: Update) -> None:
             await membership.changed(services, update)
         case Moved():
             await membership.moved(services, update)
+        case Stopped():
+            stored = await chats.load(services.store, update.chat_id)
+            await stored.change(lambda chat: receiving.accept_stop(chat, update.draft_id))
 
 
 async def _said(services: Services, said: Said) -> None:

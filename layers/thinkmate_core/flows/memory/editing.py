@@ -1,31 +1,65 @@
 """A person's own changes to what is known: remembering, correcting, pinning and undoing."""
 
+from thinkmate_core.domain.changes.kinds import MemoryChange
 from thinkmate_core.domain.memory import editing
 from thinkmate_core.domain.memory.editing import Undone
-from thinkmate_core.domain.memory.items import Item
+from thinkmate_core.domain.memory.items import Fact, Item, scope_of
 from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.errors import Denied
 from thinkmate_core.flows.asker import Asker
 from thinkmate_core.flows.memory.retiring import archive_retired
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import retired
 
 
-async def remember(services: Services, asker: Asker, typed: str) -> Item:
-    stored, text = await asker.private_profile(services), editing.checked_text(typed)
-    now = services.clock.now()
-    return await stored.change(lambda profile: editing.remember(profile, text, asker.work_id, now))
+async def remember(
+    services: Services, asker: Asker, typed: str, replaces: str | None = None
+) -> MemoryChange:
+    """In a group it is shared memory. `replaces` is the id of an item to correct."""
+    text, now = editing.checked_text(typed), services.clock.now()
+    told = Fact(
+        id=asker.new_id(text),
+        text=text,
+        pinned=True,
+        scope=scope_of(asker.chat_id),
+        source_message_ids=[entry.message_id for entry in asker.said],
+        authors=[asker.user_id],
+        created_at=now,
+        updated_at=now,
+    )
+    if replaces:
+        return await _correct(services, asker, told, replaces)
+    owner = await asker.sees_profile(services, asker.chat_id)
+    before, after = editing.remembered(owner, told)
+    return MemoryChange(
+        owner_id=owner.id, generation=owner.memory_generation, before=before, after=after
+    )
 
 
-async def correct(services: Services, asker: Asker, item_id: str, typed: str) -> Item | None:
-    """None, here and in `pin`, when they have no such item."""
-    stored, text = await asker.private_profile(services), editing.checked_text(typed)
-    now = services.clock.now()
-    item = await stored.change(lambda p: editing.correct(p, item_id, text, asker.work_id, now))
-    await archive_retired(services, stored)
-    return item
+async def _correct(services: Services, asker: Asker, told: Fact, old_id: str) -> MemoryChange:
+    """In a group: a shared item, or one of their own that was learned there."""
+    for owner_id in dict.fromkeys([asker.chat_id, asker.user_id]):
+        owner = await asker.sees_profile(services, owner_id)
+        shed = [
+            r.item
+            for r in await retired.of_owner(services.db, owner_id, [old_id])
+            if r.reason == "shed"
+        ]
+        old = owner.find(old_id) or next(iter(shed), None)
+        if old and (asker.chat_id == asker.user_id or old.scope == told.scope):
+            await asker.must_own(services, [owner_id, *old.authors])
+            return MemoryChange(
+                owner_id=owner_id,
+                generation=owner.memory_generation,
+                before=old,
+                after=editing.corrected(old, told),
+                was_shed=not owner.find(old_id),
+            )
+    raise Denied("no_such_item")
 
 
 async def pin(services: Services, asker: Asker, item_id: str, *, pinned: bool) -> Item | None:
+    """None when they have no such item."""
     stored, now = await asker.private_profile(services), services.clock.now()
     return await stored.change(lambda profile: editing.pin(profile, item_id, now, pinned=pinned))
 

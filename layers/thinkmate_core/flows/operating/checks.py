@@ -3,21 +3,21 @@
 Each check raises BadSettings, naming the setting to look at and never its value, if secret.
 """
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.errors import BadAnswer, BadSettings, ModelDown, OutOfCredit
 from thinkmate_core.flows.services import Services
 from thinkmate_core.llm.client import MEMORY_PATIENCE, ModelClient
-from thinkmate_core.llm.outputs import Spoken
 from thinkmate_core.llm.prompts.samples import memory_samples
 from thinkmate_core.llm.request import Meter, Request
+from thinkmate_core.llm.talk import Answer, Talk, Tool
 from thinkmate_core.store.db import check_connection, check_writing
 
 CHAT_MODELS = ("llm_model", "llm_extraction_model", "llm_fallback_model")
 GREETING = [
-    {"role": "system", "content": 'Answer with one JSON object, like {"reply": "hello"}.'},
+    {"role": "system", "content": "Answer in a few words."},
     {"role": "user", "content": "Say hello."},
 ]
 
@@ -27,7 +27,7 @@ async def check_database(services: Services) -> None:
     await check_writing(services.db)
 
 
-async def check_models(settings: Settings) -> list[str]:
+async def check_models(settings: Settings, tools: Sequence[Tool] = ()) -> list[str]:
     """Call each model by itself, since a fallback would hide a wrong name. Returns their names."""
     if not settings.llm_api_key and not settings.llm_base_url:
         raise BadSettings(
@@ -38,7 +38,8 @@ async def check_models(settings: Settings) -> list[str]:
         if (name := getattr(settings, setting)) and name not in names:
             alone = settings.model_copy(update={"llm_model": name, "llm_fallback_model": None})
             async with _trying(alone, setting.upper(), name) as client:
-                request = Request("reply", Spoken, GREETING, insist=True)
+                talk = Talk(tools)
+                request = Request("reply", Answer, GREETING, check=_speaks, insist=True, talk=talk)
                 await client.complete(request, Meter(), 2 * settings.llm_timeout_secs)
             names.append(name)
     if name := settings.llm_embedding_model:
@@ -83,6 +84,11 @@ async def _trying(settings: Settings, setting: str, model: str) -> AsyncIterator
         raise BadSettings(_remedy(str(error), setting, model)) from None
     finally:
         await client.close()
+
+
+def _speaks(answer: Answer) -> None:
+    if not answer.reply and not answer.calls:
+        raise BadAnswer("the reply is empty")
 
 
 def _remedy(failure: str, setting: str, model: str) -> str:

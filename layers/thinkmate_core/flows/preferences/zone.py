@@ -34,6 +34,4 @@ async def set_zone(services: Services, asker: Asker, typed: str) -> Zoned | Ambi
     zone, now = stored.value.timezone, services.clock.now()
     if zone is None:
         return None
-    return Zoned(
-        zone, await asker.chat.change(lambda c: c.agenda.move_to(zone, asker.work_id, now))
-    )
+    return Zoned(zone, await asker.chat.change(lambda c: c.agenda.move_to(zone, now)))

@@ -7,7 +7,7 @@ from typing import IO
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.chat.handover import Extent, Progress
 from thinkmate_core.domain.memory.items import Retired
-from thinkmate_core.domain.privacy.backup import Backup, SavedMember, SavedTurn
+from thinkmate_core.domain.privacy.backup import Backup, LeftInGroup, SavedMember, SavedTurn
 from thinkmate_core.domain.privacy.erasure import cut_of
 from thinkmate_core.domain.values import FORMAT_VERSION, Stored
 from thinkmate_core.flows.recall.mentions import chats_of
@@ -125,6 +125,7 @@ async def _write_head(services: Services, user_id: int, file: IO[bytes]) -> None
         user_profiles=profile,
         reminders=agenda.reminders,
         reminders_awaiting_zone=agenda.awaiting_zone,
+        left_in_groups=await _left_in_groups(services, user_id),
         chat_members=[SavedMember(**m) for m in await groups.memberships(services.db, user_id)],
     )
     file.write(head.opening())
@@ -134,6 +135,22 @@ async def _write_head(services: Services, user_id: int, file: IO[bytes]) -> None
         on_their_way.pop(old.item.id, None)
         items.add(old)
     items.close(last=on_their_way.values())
+
+
+async def _left_in_groups(services: Services, user_id: int) -> list[LeftInGroup]:
+    """Shared items that were only learned are the group's, and their turns are in the file."""
+    found = []
+    for chat_id in (await chats_of(services, user_id))[1:]:
+        agenda = (await chats.load(services.store, chat_id)).value.agenda
+        reminders = [reminder for reminder in agenda.reminders if reminder.author_id == user_id]
+        items = [
+            item
+            for item in (await profiles.load(services.store, chat_id)).value.items
+            if item.pinned and item.authors == [user_id]
+        ]
+        if reminders or items:
+            found.append(LeftInGroup(chat_id=chat_id, reminders=reminders, items=items))
+    return found
 
 
 async def _turns(

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import NamedTuple
 
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.chat.dialog import Confirmation
@@ -15,6 +14,7 @@ from thinkmate_core.domain.privacy.erasure import (
     with_versions,
 )
 from thinkmate_core.domain.privacy.matches import (
+    Forgotten,
     Matches,
     Offer,
     item_mentions,
@@ -26,17 +26,10 @@ from thinkmate_core.domain.privacy.phrase import Phrase, any_in, spellings
 from thinkmate_core.domain.values import digest, one_line
 from thinkmate_core.flows.asker import Asker
 from thinkmate_core.flows.privacy.erasing import erase
+from thinkmate_core.flows.privacy.shared import forget_shared, shared_matching
 from thinkmate_core.flows.recall.mentions import all_items, chats_of, matching, shared_by, stating
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import archive, chats, profiles
-
-
-class Forgotten(NamedTuple):
-    named: Matches
-    """All that went but the turns, which the erasure counts."""
-    erasure: Erasure
-    summary_too: bool
-    """There was a summary or an insight, which may have been written from it."""
 
 
 async def offer_to_forget(services: Services, asker: Asker, query: str) -> Offer | None:
@@ -46,27 +39,36 @@ async def offer_to_forget(services: Services, asker: Asker, query: str) -> Offer
 
 
 async def ask_about(services: Services, asker: Asker, matches: Matches) -> Offer:
-    asker.must_be_in_private()
+    offer = offer_of(asker, matches, services.clock.now())
+    await asker.chat.change(lambda chat: setattr(chat.dialog, "confirmation", offer.confirmation))
+    return offer
+
+
+def offer_of(asker: Asker, matches: Matches, now: datetime) -> Offer:
     ids = [item.id for item in matches.items]
     asked = Confirmation(
         # One request may make two offers, and a button must never confirm the other one.
         token=digest(asker.work_id, matches.words, ids),
         work_id=asker.work_id,
-        asked_at=services.clock.now(),
+        asked_at=now,
         words=matches.words,
         item_ids=ids,
+        message_ids=[entry.message_id for entry in asker.said],
     )
-    await asker.chat.change(lambda chat: setattr(chat.dialog, "confirmation", asked))
     return Offer(asker.user_id, matches, asked)
 
 
 async def forgettable(services: Services, asker: Asker, words: str) -> Matches:
     """What `forget` would take for these words, to be shown before they confirm."""
-    asker.must_be_in_private()
+    if asker.chat.value.is_group:
+        return await shared_matching(services, asker, words)
+    asking = {entry.message_id for entry in asker.said}
     for spelling in spellings(words):
-        if any(found := await matching(services, asker.user_id, spelling)):
-            break
-    return found
+        found = await matching(services, asker.user_id, spelling)
+        found.turns[:] = [turn for turn in found.turns if turn.message_id not in asking]
+        if any(found._replace(words="")):
+            return found
+    return found._replace(words="")
 
 
 async def forgettable_items(services: Services, asker: Asker, ids: Collection[str]) -> Matches:
@@ -77,19 +79,31 @@ async def forgettable_items(services: Services, asker: Asker, ids: Collection[st
     return Matches(chosen, [], [], [], with_versions(chosen, live, old))
 
 
+async def forget_confirmed(
+    services: Services, asker: Asker, asked: Confirmation
+) -> Forgotten | None:
+    if asker.chat.value.is_group:
+        return await forget_shared(services, asker, asked)
+    return await forget(
+        services, asker, asked.item_ids, asked.words, asked.asked_at, asked.message_ids
+    )
+
+
 async def forget(
     services: Services,
     asker: Asker,
     item_ids: Collection[str],
     words: str = "",
     asked_at: datetime | None = None,
+    asked_in: Collection[str] = (),
 ) -> Forgotten | None:
     """None if they have no such item. `words` are ones whose matches the person confirmed.
 
-    What has been learned from the same turns since `asked_at` goes too.
+    What has been learned from the same turns since `asked_at` goes too, as do the messages
+    `asked_in`.
     """
     asker.must_be_in_private()
-    user_id, confirmed = asker.user_id, [Phrase(words)] if words else []
+    user_id, confirmed = asker.user_id, [Phrase(line) for line in words.splitlines()]
     began = asked_at or services.clock.now()
 
     def is_meant(item: Item) -> bool:
@@ -110,13 +124,21 @@ async def forget(
         chat = (await chats.load(services.store, chat_id)).value
         shared = await shared_by(services, chat_id, user_id)
         named = list(filter(is_meant, shared))
-        cut = await _cut(services, chat, user_id, [*items, *named], subjects, confirmed)
+        cut = await _cut(
+            services,
+            chat,
+            user_id,
+            [*items, *named],
+            subjects,
+            confirmed,
+            asked_in if chat_id == user_id else (),
+        )
         cut.item_ids, taken = [item.id for item in named], set(cut.message_ids)
         if cut.in_view or cut.message_ids or profile.share_enabled:
             cuts.append(cut)
         gone.items.extend(named)
         gone.entailed.extend(i for i in shared if taken.intersection(i.source_message_ids))
-        gone.reminders.extend(reminders_mentioning(chat, confirmed))
+        gone.reminders.extend(reminders_mentioning(chat, user_id, confirmed))
     erasure = Erasure(
         id=asker.work_id,
         owner_id=user_id,
@@ -136,16 +158,18 @@ async def _cut(
     items: Sequence[Item],
     subjects: Sequence[Phrase],
     confirmed: Sequence[Phrase],
+    asked_in: Collection[str],
 ) -> Cut:
     restating = await stating(services, chat, user_id, subjects)
     matched = await stating(services, chat, user_id, confirmed, thorough=True)
     taken = turns_behind(items, restating, chat, user_id) | {turn.message_id for turn in matched}
+    taken |= set(asked_in)
     archived = await archive.with_successors(services.db, chat.id, taken)
     ids = with_answers(taken, chat.messages) | with_answers(taken, archived)
     cut = Cut(
         chat_id=chat.id,
         message_ids=sorted(ids),
-        reminder_ids=[reminder.id for reminder in reminders_mentioning(chat, confirmed)],
+        reminder_ids=[reminder.id for reminder in reminders_mentioning(chat, user_id, confirmed)],
         quote_ids=[q.message_id for q in quotes_mentioning(chat, user_id, [*subjects, *confirmed])],
     )
     public = ids - {entry.message_id for entry in chat.messages if entry.confidential}

@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.privacy import restoring
-from thinkmate_core.domain.privacy.backup import SavedTurn
+from thinkmate_core.domain.privacy.backup import Backup, LeftInGroup, SavedTurn
 from thinkmate_core.domain.privacy.restoring import LeftOut
 from thinkmate_core.flows.memory.retiring import archive_retired
 from thinkmate_core.flows.privacy.erasing import resume
@@ -51,6 +51,8 @@ async def _restore(services: Services, parts: Sequence[Spool], *, overwrite: boo
         left_out, turns = left_out + own, turns - own.total()
         for place, group in enumerate(part.head.group_turns):
             left_out += await _restore_turns(services, part, place, group.id or 0)
+    for left in backup.left_in_groups:
+        left_out += await _restore_to_group(services, backup, left)
     for member in backup.chat_members:
         await groups.restore_member(
             services.store, member.chat_id, user_id, member.affinity, member.mode
@@ -70,6 +72,20 @@ async def _restore(services: Services, parts: Sequence[Spool], *, overwrite: boo
     chat = (await chats.load(services.store, user_id)).value
     left_out += restoring.unrestored(backup, len(parts), stored.value, chat)
     return result._replace(turns=turns, left_out=left_out)
+
+
+async def _restore_to_group(
+    services: Services, backup: Backup, left: LeftInGroup
+) -> Counter[LeftOut]:
+    chat, user_id = await chats.load(services.store, left.chat_id), backup.user_id
+    cleared_at = chat.value.memory.cleared_at
+    if cleared_at and backup.exported_at <= cleared_at:
+        return Counter({"cleared_things": len(left.reminders) + len(left.items)})
+    reminders = [reminder.model_copy(update={"author_id": user_id}) for reminder in left.reminders]
+    await chat.change(lambda group: group.agenda.restore(reminders, []))
+    shared = await profiles.load(services.store, left.chat_id)
+    await shared.change(lambda group: restoring.put_back(group, left.items, user_id))
+    return Counter({"reminders": sum(not chat.value.agenda.find(r.id) for r in reminders)})
 
 
 async def _restore_turns(

@@ -60,7 +60,7 @@ async def matching(services: Services, user_id: int, words: str) -> Matches:
         said = {turn.content for turn in turns}
         quotes = quotes_mentioning(chat, user_id, phrases)
         found.turns.extend(quote for quote in quotes if quote.content not in said)
-        found.reminders.extend(reminders_mentioning(chat, phrases))
+        found.reminders.extend(reminders_mentioning(chat, user_id, phrases))
         # Items are in English, and in the model's words. A message that explains no match
         # stands for whatever was learned from it.
         others = theirs - explained

@@ -1,53 +1,110 @@
-"""A person's own search of everything that is kept about them."""
+"""Searching all that a chat may see."""
 
+from collections.abc import Sequence
+
+from thinkmate_core.domain.memory.items import scope_of
+from thinkmate_core.domain.memory.outline import describe
 from thinkmate_core.domain.messages.entries import Turn
-from thinkmate_core.domain.privacy.matches import item_mentions, turn_mentions
+from thinkmate_core.domain.privacy.group_view import GroupView
 from thinkmate_core.domain.privacy.phrase import Phrase, spellings
 from thinkmate_core.domain.recall.hits import Hit
+from thinkmate_core.domain.recall.period import Period
+from thinkmate_core.domain.text.words import search_terms, stems
 from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.flows.asker import Asker
 from thinkmate_core.flows.recall.mentions import chats_of, stating
 from thinkmate_core.flows.recall.recall import recall
 from thinkmate_core.flows.services import Services
-from thinkmate_core.store import chats
+from thinkmate_core.store import archive, chats
 
 MOST_OF_A_KIND = 15
 BUDGET_CHARS = 4000
 
 
-async def search(services: Services, asker: Asker, words: str) -> list[Hit]:
+async def search(
+    services: Services,
+    asker: Asker,
+    words: str,
+    *,
+    period: Period | None = None,
+    view: GroupView | None = None,
+    loosely: bool = False,
+) -> list[Hit]:
+    """The items, a person's own lines in groups and the buffer, then what a reply would recall.
+
+    In a group nothing private is found, unless `view` has it. `loosely` takes any of the words.
+    """
     for spelling in spellings(words):
-        if hits := await _search(services, asker, spelling):
+        if hits := await _search(services, asker, spelling, period, view, loosely=loosely):
             break
     return hits
 
 
-async def _search(services: Services, asker: Asker, words: str) -> list[Hit]:
-    """Their profile, their lines in groups and the buffer, then what a reply would recall."""
-    profile, user_id = (await asker.private_profile(services)).value, asker.user_id
-    phrase = Phrase(words)
-    items = [Hit.of_item(item) for item in profile.items if item_mentions(item, [phrase])]
-    own = asker.chat.value
-    fresh: list[Turn] = [e for e in own.messages if not e.archived and turn_mentions(e, [phrase])]
-    if not phrase.stems:  # Then a reply would recall nothing.
-        fresh = await stating(services, own, user_id, [phrase])
-    in_groups: list[Hit] = []
-    for chat_id in (await chats_of(services, user_id))[1:]:
-        group = (await chats.load(services.store, chat_id)).value
-        in_groups += [
-            Hit.of_turn(t, chat_id) for t in await stating(services, group, user_id, [phrase])
-        ]
-    hits = [
-        *items[:MOST_OF_A_KIND],
-        *in_groups[-MOST_OF_A_KIND:],
-        *(Hit.of_turn(entry, user_id) for entry in fresh[-MOST_OF_A_KIND:]),
-    ]
+async def _search(
+    services: Services,
+    asker: Asker,
+    words: str,
+    period: Period | None,
+    view: GroupView | None,
+    *,
+    loosely: bool,
+) -> list[Hit]:
+    chat, within = asker.chat.value, period or Period()
+    owner = await asker.sees_profile(services, chat.id)
+    if chat.is_group:
+        person = await asker.sees_profile(services, asker.user_id)
+        known = [*owner.items, *(view.items if view else person.in_scope(scope_of(chat.id)))]
+        elsewhere = []
+    else:
+        known, elsewhere = owner.items, await _in_groups(services, chat.id, words)
+    trusted = view.trusted if view else None
+    fresh: list[Turn] = [entry for entry in asker.sees_buffer(trusted) if not entry.archived]
+    if not stems(words):  # Then a reply would recall nothing.
+        old = await archive.with_phrase(
+            services.db, chat.id, chat.id, Phrase(words), thorough=False
+        )
+        fresh[:0] = [turn for turn in old if not turn.refused]
+    items = _best([(describe(i), Hit.of_item(i)) for i in known], words, within, loosely)
+    turns = _best(
+        [(f"{e.content}\n{e.forwarded_from or ''}", Hit.of_turn(e, chat.id)) for e in fresh],
+        words,
+        within,
+        loosely,
+    )
+    hits = [*items, *[hit for hit in elsewhere if within.holds(hit.at)][-MOST_OF_A_KIND:], *turns]
     return hits + await recall(
         services,
-        user_id,
+        chat.id,
         words,
-        exclude_ids=[turn.message_id for turn in fresh[-MOST_OF_A_KIND:]],
-        exclude_texts=[hit.text for hit in items[:MOST_OF_A_KIND]],
+        exclude_ids=[hit.id for hit in turns],
+        exclude_texts=[hit.text for hit in items],
         budget=services.settings.recall_budget_chars or BUDGET_CHARS,
-        zone=zone_of(profile.timezone),
+        zone=zone_of(owner.timezone),
+        period=period,
+        payers=asker.payers,
     )
+
+
+def _best(hits: Sequence[tuple[str, Hit]], words: str, period: Period, loosely: bool) -> list[Hit]:
+    """Of texts and their hits. Among equals the newest are kept."""
+    phrase, terms = Phrase(words), set(stems(words)) if loosely else set()
+
+    def score(text: str) -> float:
+        return (
+            1
+            if phrase.is_in(text)
+            else len(terms.intersection(search_terms(text))) / (len(terms) + 1)
+        )
+
+    scored = [hit._replace(score=score(text)) for text, hit in hits if period.holds(hit.at)]
+    best = sorted(scored, key=lambda hit: (hit.score, hit.at))[-MOST_OF_A_KIND:]
+    return sorted((hit for hit in best if hit.score), key=lambda hit: (-hit.score, hit.at))
+
+
+async def _in_groups(services: Services, user_id: int, words: str) -> list[Hit]:
+    hits: list[Hit] = []
+    for chat_id in (await chats_of(services, user_id))[1:]:
+        group = (await chats.load(services.store, chat_id)).value
+        turns = await stating(services, group, user_id, [Phrase(words)])
+        hits += [Hit.of_turn(turn, chat_id) for turn in turns if not turn.refused]
+    return hits

@@ -1,1 +1,1 @@
-"""Listing and cancelling reminders. One is set in the write that saves its reply."""
+"""Setting, changing, snoozing, listing and cancelling reminders."""

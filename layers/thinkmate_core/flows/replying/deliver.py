@@ -9,7 +9,7 @@ from thinkmate_core.domain.chat.membership import shut_out
 from thinkmate_core.domain.messages.outgoing import Outgoing
 from thinkmate_core.domain.messages.updates import Moved
 from thinkmate_core.domain.replying import delivery
-from thinkmate_core.domain.text.markup import Part, to_parts
+from thinkmate_core.domain.text.markup import Part
 from thinkmate_core.errors import (
     ChatMoved,
     Refused,
@@ -35,7 +35,7 @@ _COUNTERS = {
 
 async def deliver(services: Services, holder: Holder) -> None:
     message = holder.chat.replies.outbox[0]
-    parts = to_parts(message.text, markdown=message.is_markdown)
+    parts = delivery.parts_of(message)
     while await _step(services, holder, message, parts):
         head = holder.chat.replies.outbox[:1]
         if [m.id for m in head] != [message.id] or services.deadline.left() < SECS_FOR_A_SEND:

@@ -2,140 +2,144 @@
 
 from collections.abc import Sequence
 
+from thinkmate_core.domain.changes.ledger import Bundle, Receipt
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.inbound.routing import LARGEST_MODEL_MOVE
-from thinkmate_core.domain.memory.items import Item
 from thinkmate_core.domain.memory.outline import describe
-from thinkmate_core.domain.messages.entries import Entry
+from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.privacy.group_view import view_of
-from thinkmate_core.domain.reminders import wording
-from thinkmate_core.domain.reminders.promises import may_ask_for_one
+from thinkmate_core.domain.privacy.wording import offered
+from thinkmate_core.domain.reminders.wording import when
 from thinkmate_core.domain.replying.batches import Batch
-from thinkmate_core.domain.replying.drafts import Draft
-from thinkmate_core.domain.text.zone_guess import checked_zone
+from thinkmate_core.domain.replying.drafts import Acts, Draft
+from thinkmate_core.domain.text.catalogue import Texts
 from thinkmate_core.domain.text.zones import zone_of
-from thinkmate_core.errors import BadAnswer
+from thinkmate_core.domain.values import clip, digest
 from thinkmate_core.flows import model_calls
+from thinkmate_core.flows.asker import Asker
+from thinkmate_core.flows.chat.lease import Holder
+from thinkmate_core.flows.privacy.forgetting import offer_of
 from thinkmate_core.flows.recall.recall import recall
+from thinkmate_core.flows.replying.acting import converse
+from thinkmate_core.flows.replying.preview import Preview
 from thinkmate_core.flows.services import Services
-from thinkmate_core.llm.outputs import DirectReply, GroupReply, Spoken
-from thinkmate_core.llm.prompts import reply_prompt
+from thinkmate_core.flows.tools.desk import Desk
+from thinkmate_core.flows.tools.registry import tools_for
+from thinkmate_core.llm.outputs import GroupReply
 from thinkmate_core.llm.prompts.fitting import Fitting
-from thinkmate_core.llm.prompts.reply_prompt import Material
-from thinkmate_core.llm.request import Message, Request
+from thinkmate_core.llm.prompts.reply_prompt import Material, history_for, time_context
+from thinkmate_core.llm.request import Request
+from thinkmate_core.llm.talk import Tool
 from thinkmate_core.store import profiles
 from thinkmate_core.store.versioned import new_token
 
-REMINDERS_SHOWN = 5
-# A request for a reminder may be settled over this many further messages.
-EARLIER_TURNS = 2
+REMINDERS_SHOWN, REMINDER_CHARS = 5, 80
 
 
-async def draft_reply(services: Services, chat: Chat, batch: Batch) -> Draft:
-    return await (_for_group if chat.is_group else _for_person)(services, chat, batch)
-
-
-async def _for_person(services: Services, chat: Chat, batch: Batch) -> Draft:
-    settings, last = services.settings, batch.last
-    person = await profiles.touch(
-        services.store, chat.id, last.sender_name, last.username, last.arrived_at
-    )
-    history = reply_prompt.history_for(chat, last.topic_id)
-    wrote = [e.created_at for e in chat.messages if e.role == "user" and not e.owed]
-    last_wrote = max(wrote, default=person.last_interaction_at)
-    upcoming = chat.agenda.soonest_first()[:REMINDERS_SHOWN]
-    context = reply_prompt.time_context(services.clock.now(), person.timezone, last_wrote) | {
-        "reminders_already_set": [f"{wording.when(r, services.texts)}: {r.text}" for r in upcoming],
-    }
-    recalled = await _recalled(services, chat, batch, history, person.items, person.timezone)
-    material = Material(
-        chat, person.display_name, person, history, context, batch.entries, recalled
-    )
-    fitting = Fitting(settings, material, services.clock.now())
-    latest = [entry for entry in history if entry.role == "user"][-EARLIER_TURNS:] + batch.entries
-    may_remind = any(may_ask_for_one(entry.content) for entry in latest)
-
-    def check(said: DirectReply) -> None:
-        said.reminders = said.reminders if may_remind else []
-        if not said.requests():
-            _must_speak(said)
-
-    said = await fitting.ask(
-        lambda messages: model_calls.complete(
-            services,
-            Request("reply", DirectReply, messages, check=check, insist=True),
-            payers=[chat.id],
+async def draft_reply(services: Services, holder: Holder, batch: Batch, preview: Preview) -> Draft:
+    chat, last = holder.chat, batch.last
+    if chat.is_group:
+        loaded = await profiles.load_many(services.store, [chat.id, last.sender_id])
+        owner, person = loaded[chat.id].value, loaded[last.sender_id].value
+        view = view_of(person, chat.id)
+    else:
+        owner = person = await profiles.touch(
+            services.store, chat.id, last.sender_name, last.username, last.arrived_at
         )
-    )
-    their_words = "\n".join(entry.content for entry in batch.entries)
-    zone_guess = checked_zone(said.timezone, their_words) if said.timezone else None
+        view = None
+    work_id = digest(chat.id, batch.entries[0].message_id)
+    asker = Asker(last.sender_id, holder.stored, work_id, 0, last.topic_id, batch.entries)
+    desk = Desk(services, asker, person.timezone, view)
+    tools = tools_for(services.settings, group=chat.is_group) if batch.addressed else []
+    material = await _material(desk, chat, batch, owner, tools)
+    fitting = Fitting(services.settings, material, services.clock.now())
+    said: GroupReply
+    if batch.addressed:
+        said = await converse(desk, tools, fitting, preview)
+    else:
+        said = await fitting.ask(
+            lambda messages: model_calls.complete(
+                services, Request("reply", GroupReply, messages), payers=asker.payers
+            )
+        )
+    move = max(-LARGEST_MODEL_MOVE, min(LARGEST_MODEL_MOVE, said.affinity_delta or 0))
     return Draft(
         new_token(),
         said.reply,
         person,
         said.reaction,
-        said.requests(),
-        zone_guess,
+        _acts(desk),
+        affinity_change=move if chat.is_group else 0,
+        confidential=bool(view and view.trusted),
         trimmed=fitting.trimmed,
     )
 
 
-async def _for_group(services: Services, chat: Chat, batch: Batch) -> Draft:
-    settings, sender_id = services.settings, batch.last.sender_id
-    loaded = await profiles.load_many(services.store, [chat.id, sender_id])
-    group, person = loaded[chat.id].value, loaded[sender_id].value
-    view = view_of(person, chat.id)
-    history = reply_prompt.history_for(chat, batch.last.topic_id, trusted=view.trusted)
-    shown = [*group.items, *view.items]
-    context = reply_prompt.time_context(services.clock.now(), view.zone, None) | {
+def _acts(desk: Desk) -> Acts:
+    asker, services = desk.asker, desk.services
+    now, zone = services.clock.now(), desk.shown_zone
+    acts = Acts(waits=desk.waits, had_a_refusal=desk.had_a_refusal)
+    if changes := list(asker.staged):
+        bundle = Bundle(
+            id=new_token()[:12], user_id=asker.user_id, changes=changes, at=now, zone=zone
+        )
+        acts = acts._replace(bundle=bundle)
+    if desk.to_forget:
+        offer = offer_of(asker, desk.to_forget, now)
+        text, buttons = offered(services.texts, zone_of(zone), offer)
+        acts = acts._replace(
+            confirmation=offer.confirmation, offer=Receipt(text=text, buttons=buttons)
+        )
+    return acts
+
+
+async def _material(
+    desk: Desk, chat: Chat, batch: Batch, owner: Profile, tools: Sequence[Tool]
+) -> Material:
+    services, view, zone = desk.services, desk.view, desk.shown_zone
+    history = history_for(chat, batch.last.topic_id, trusted=view.trusted if view else None)
+    wrote = [e.created_at for e in chat.messages if e.role == "user" and not e.owed]
+    last_wrote = None if view else max(wrote, default=owner.last_interaction_at)
+    context = time_context(services.clock.now(), zone, last_wrote) | {
+        "reminders_already_set": _reminders(chat, services.texts) if tools else [],
+        "reminders_waiting_for_their_timezone": [
+            clip(request.text, REMINDER_CHARS)
+            for request in chat.agenda.awaiting_zone[-REMINDERS_SHOWN:]
+        ],
         "turn_is_optional": not batch.addressed,
     }
-    recalled = await _recalled(services, chat, batch, history, shown, None)
-    material = Material(
-        chat, chat.room.title, group, history, context, batch.entries, recalled, view.items
-    )
-    fitting = Fitting(settings, material, services.clock.now())
-
-    async def ask(messages: list[Message]) -> GroupReply:
-        request = Request("reply", GroupReply, messages)
-        if batch.addressed:
-            request = Request("reply", GroupReply, messages, check=_must_speak, insist=True)
-        return await model_calls.complete(services, request, payers=[chat.id, sender_id])
-
-    said = await fitting.ask(ask)
-    change = max(-LARGEST_MODEL_MOVE, min(LARGEST_MODEL_MOVE, said.affinity_delta or 0))
-    return Draft(
-        new_token(),
-        said.reply,
-        person,
-        said.reaction,
-        affinity_change=change,
-        confidential=bool(view.trusted),
-        trimmed=fitting.trimmed,
-    )
-
-
-async def _recalled(
-    services: Services,
-    chat: Chat,
-    batch: Batch,
-    history: Sequence[Entry],
-    shown: Sequence[Item],
-    zone: str | None,
-) -> list[str]:
+    about_the_author = view.items if view else []
     hits = await recall(
         services,
         chat.id,
         "\n".join(entry.content for entry in batch.entries),
         earlier=[entry.content for entry in history],
         exclude_ids=[*(entry.message_id for entry in history), *batch.ids],
-        exclude_texts=[describe(item) for item in shown],
+        exclude_texts=[describe(item) for item in [*owner.items, *about_the_author]],
         budget=services.settings.recall_budget_chars,
-        zone=zone_of(zone),
+        zone=zone_of(None if view else zone),
+        payers=desk.asker.payers,
     )
-    return [hit.line(zone_of(zone)) for hit in hits]
+    return Material(
+        chat,
+        chat.room.title if view else owner.display_name,
+        owner,
+        history,
+        context,
+        batch.entries,
+        [hit.line(zone_of(None if view else zone)) for hit in hits],
+        about_the_author,
+        tools if batch.addressed else None,
+    )
 
 
-def _must_speak(said: Spoken) -> None:
-    if not said.reply:
-        raise BadAnswer("the reply is empty")
+def _reminders(chat: Chat, texts: Texts) -> list[object]:
+    """With their ids, so that "move it to Friday" takes one call."""
+    upcoming = chat.agenda.soonest_first()
+    shown: list[object] = [
+        {"id": r.id, "text": clip(r.text, REMINDER_CHARS), "when": when(r, texts)}
+        for r in upcoming[:REMINDERS_SHOWN]
+    ]
+    return shown + (
+        [f"and {len(upcoming) - len(shown)} more"] if len(upcoming) > len(shown) else []
+    )

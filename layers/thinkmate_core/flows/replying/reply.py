@@ -1,53 +1,62 @@
 """Replying to one batch: think early, and speak after the pause."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
 
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.replying import drafts, setbacks
 from thinkmate_core.domain.replying.batches import Batch
 from thinkmate_core.domain.replying.drafts import Draft
-from thinkmate_core.errors import CapReached, ModelError, TelegramError
-from thinkmate_core.flows.chat.lease import Holder, wait_for
+from thinkmate_core.errors import CapReached, ModelError
+from thinkmate_core.flows.chat.lease import Holder
 from thinkmate_core.flows.replying.draft import draft_reply
 from thinkmate_core.flows.replying.media import perceive
+from thinkmate_core.flows.replying.preview import Preview, Unwanted
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import groups
-
-TYPING_SECS = 4
 
 
 async def reply_to(services: Services, holder: Holder, batch: Batch) -> None:
     at = services.occasion()
-    if setbacks.stand_down(holder.chat.model_copy(deep=True), batch, at):  # A trial costs no write.
-        await holder.change(lambda chat: setbacks.stand_down(chat, batch, at))
+
+    def stands_down(chat: Chat) -> bool:
+        return drafts.stop(chat, batch) or setbacks.stand_down(chat, batch, at)
+
+    if stands_down(holder.chat.model_copy(deep=True)):  # A trial costs no write.
+        await holder.change(stands_down)
         return
+    preview = Preview(services, holder, batch)
     try:
-        async with _typing(services, holder.chat, batch):
-            if services.settings.think_early and await _think_early(services, holder, batch):
+        async with preview.shown():
+            if services.settings.think_early and await _think_early(
+                services, holder, batch, preview
+            ):
                 return
             whole = await perceive(
                 services, holder, await _after_the_pause(services, holder, batch)
             )
             if whole.entries:
                 batch = whole
-                draft = await draft_reply(services, holder.chat, batch)
+                draft = await draft_reply(services, holder, batch, preview)
                 await _save(services, holder, batch, draft, unless_outdated=False)
+    except Unwanted:
+        await holder.change_or_release(lambda chat: drafts.stop(chat, batch))
     except (ModelError, CapReached) as error:
         failure = error
-        await holder.change_or_release(
-            lambda chat: setbacks.failed(chat, batch, failure, services.occasion())
-        )
+
+        def fail(chat: Chat) -> None:
+            if not drafts.stop(chat, batch):
+                setbacks.failed(chat, batch, failure, services.occasion())
+
+        await holder.change_or_release(fail)
 
 
-async def _think_early(services: Services, holder: Holder, batch: Batch) -> bool:
+async def _think_early(services: Services, holder: Holder, batch: Batch, preview: Preview) -> bool:
     """False when more came from the sender, and the draft is thrown away."""
     settings, clock = services.settings, services.clock
     batch = await perceive(services, holder, batch)
     if not batch.entries or not batch.is_current(holder.chat):
         return not batch.entries
-    drafting = asyncio.create_task(draft_reply(services, holder.chat, batch))
+    drafting = asyncio.create_task(draft_reply(services, holder, batch, preview))
     try:
         # A slow draft that is already out of date must not hold up the redo.
         if (open_for := clock.until(batch.closes_at(settings))) > 0:
@@ -76,6 +85,8 @@ async def _save(
     services: Services, holder: Holder, batch: Batch, draft: Draft, *, unless_outdated: bool
 ) -> bool:
     def save(chat: Chat) -> bool:
+        if drafts.stop(chat, batch):
+            return True
         if unless_outdated and not batch.is_current(chat):
             return False
         drafts.save(chat, batch, draft, services.occasion())
@@ -86,23 +97,3 @@ async def _save(
         sender_id = batch.last.sender_id
         await groups.move_affinity(services.store, holder.chat.id, sender_id, draft.affinity_change)
     return saved
-
-
-@asynccontextmanager
-async def _typing(services: Services, chat: Chat, batch: Batch) -> AsyncIterator[None]:
-    """Not for an optional turn, which may end in silence, nor again and again in an outage."""
-    stop = asyncio.Event()
-
-    async def show() -> None:
-        while batch.addressed and not batch.last.not_before:
-            with suppress(TelegramError):
-                await services.telegram().typing(chat.telegram_id, batch.last.topic_id)
-            if await wait_for(stop, TYPING_SECS):
-                return
-
-    showing = asyncio.create_task(show())
-    try:
-        yield
-    finally:
-        stop.set()
-        await showing

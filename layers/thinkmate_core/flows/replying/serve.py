@@ -2,16 +2,18 @@
 
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.jobs import Job
-from thinkmate_core.domain.replying import firing, setbacks
+from thinkmate_core.domain.replying import drafts, firing, setbacks
 from thinkmate_core.domain.replying.batches import next_batch
 from thinkmate_core.domain.schedule import is_idle, reply_due
 from thinkmate_core.flows import model_calls
+from thinkmate_core.flows.changes.making import carrying_out
 from thinkmate_core.flows.chat.lease import Holder, leased
 from thinkmate_core.flows.commands.running import resume_commands
 from thinkmate_core.flows.replying.deliver import SECS_FOR_A_SEND, deliver
 from thinkmate_core.flows.replying.reply import reply_to
 from thinkmate_core.flows.services import Services
 from thinkmate_core.flows.wake import wake_for_memory, wake_for_reply
+from thinkmate_core.store import groups
 
 
 async def serve_chat(services: Services, job: Job) -> None:
@@ -38,8 +40,10 @@ async def serve(services: Services, holder: Holder, job: Job) -> None:
         elif any(command.running_until <= now for command in chat.dialog.commands):
             await resume_commands(services, chat.id)
             await holder.refresh()
+        elif staged := next((message.staged for message in outbox if message.staged), None):
+            await _carry_out(services, holder, staged)
         elif firing.any_due(chat, now):
-            await holder.change(lambda chat: firing.fire(chat, services.occasion()))
+            await _fire(services, holder)
         elif batch:
             await reply_to(services, holder, batch)
             replied = True
@@ -50,6 +54,31 @@ async def serve(services: Services, holder: Holder, job: Job) -> None:
             await holder.refresh()
     await wake_for_reply(services, holder.chat, job.hops + 1)
     await wake_for_memory(services, holder.chat, job.hops + 1)
+
+
+async def _carry_out(services: Services, holder: Holder, bundle_id: str) -> None:
+    """A saved reply's changes, before any of it is sent."""
+    bundle = holder.chat.ledger.find(bundle_id)
+    rest = await carrying_out(services, bundle, bundle_id) if bundle else lambda _: None
+
+    def finish(chat: Chat) -> None:
+        chat.replies.note_progress()
+        if any(message.staged == bundle_id for message in chat.replies.outbox):
+            drafts.add_receipt(chat, bundle_id, rest(chat), services.occasion())
+
+    await holder.change(finish)
+
+
+async def _fire(services: Services, holder: Holder) -> None:
+    """A group that has switched the bot off, or is banned, hears nothing."""
+    db, chat_id = services.db, holder.chat.id
+    if holder.chat.is_group and (
+        (await groups.settings_of(db, chat_id))["enabled"] is False
+        or await groups.is_banned(db, chat_id)
+    ):
+        await holder.change(lambda chat: chat.agenda.take_due(services.clock.now()))
+    else:
+        await holder.change(lambda chat: firing.fire(chat, services.occasion()))
 
 
 def _note_progress(chat: Chat) -> None:

@@ -9,6 +9,7 @@ from thinkmate_core.domain.settings import Settings
 from thinkmate_core.errors import Filtered, TooLong
 from thinkmate_core.llm.prompts.reply_prompt import Cut, Material, build
 from thinkmate_core.llm.request import Message
+from thinkmate_core.llm.talk import chars_of
 
 R = TypeVar("R")
 
@@ -17,7 +18,8 @@ SHRINKS_TO = 0.8
 _SMALLER = [
     Cut(),
     *(Cut(share**2, share**1.5, share) for share in (0.85, 0.7, 0.55, 0.4, 0.25, 0.1)),
-    *(Cut(0, 0, 0.01, newest) for newest in (1, 0.5, 0.25, 0.1, 0)),
+    Cut(0, 0.1, 0.25, tools=False),
+    *(Cut(0, 0, 0.01, newest, tools=False) for newest in (1, 0.5, 0.25, 0.1, 0)),
 ]
 # What is most likely at fault, and least missed, goes first.
 _SUSPECTS: list[dict[str, Any]] = [{"recall": 0}, {"history": 0}, {"memory": 0}]
@@ -36,6 +38,10 @@ class Fitting:
     @property
     def trimmed(self) -> Trimmed:
         return Trimmed(self._size() if self._was_too_long else None, self._history_refused)
+
+    @property
+    def has_tools(self) -> bool:
+        return _SMALLER[self._rung].tools
 
     async def ask(self, call: Callable[[list[Message]], Awaitable[R]]) -> R:
         """Raises Filtered only when the newest messages are refused by themselves."""
@@ -75,4 +81,5 @@ class Fitting:
         return build(self._settings, self._material, cut)
 
     def _size(self) -> int:
-        return sum(len(message["content"]) for message in self._messages)
+        tools = chars_of(self._material.tools or ()) if self.has_tools else 0
+        return tools + sum(len(message["content"]) for message in self._messages)

@@ -16,13 +16,16 @@ from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.memory.shedding import compile_items, compile_memory, is_vital
 from thinkmate_core.domain.messages.entries import Entry
 from thinkmate_core.domain.settings import Settings
+from thinkmate_core.domain.text.catalogue import Texts
 from thinkmate_core.domain.text.zones import zone_of
 from thinkmate_core.domain.values import clip, one_line
 from thinkmate_core.llm.prompts.prompting import as_data, instructions
 from thinkmate_core.llm.request import Message
+from thinkmate_core.llm.talk import Tool
 
 HISTORY_CHARS, BATCH_CHARS = 12_000, 24_000
 VITAL_CHARS, SHORTEST_CUT_CHARS, SHORTEST_BATCH_CHARS = 1000, 100, 500
+WISH_CHARS = 300
 REFERENCE_CITIES = (
     "America/Los_Angeles",
     "America/New_York",
@@ -45,6 +48,8 @@ class Material:
     newest: Sequence[Entry] = ()
     recalled: Sequence[str] = ()
     about_the_author: Sequence[Item] = ()
+    tools: Sequence[Tool] | None = None
+    """None for a turn that nobody asked for, which is answered in JSON."""
 
 
 class Cut(NamedTuple):
@@ -54,6 +59,7 @@ class Cut(NamedTuple):
     history: float = 1
     memory: float = 1
     newest: float = 1
+    tools: bool = True
 
 
 def history_for(chat: Chat, topic_id: int | None, *, trusted: int | None = None) -> list[Entry]:
@@ -61,10 +67,12 @@ def history_for(chat: Chat, topic_id: int | None, *, trusted: int | None = None)
     history: list[Entry] = []
     room = HISTORY_CHARS
     for entry in reversed(chat.messages):
-        hidden = entry.confidential and entry.to_user_id != trusted
-        if entry.topic_id != topic_id or entry.owed or entry.closed or hidden:
-            continue
-        if entry.refused or not entry.content:
+        if (
+            entry.topic_id != topic_id
+            or entry.owed
+            or entry.closed
+            or not entry.is_shown_to(trusted)
+        ):
             continue
         room -= len(_render(entry, chat, HISTORY_CHARS))
         if room < 0 and history:
@@ -78,7 +86,8 @@ def build(settings: Settings, material: Material, cut: Cut) -> list[Message]:
     subject = "this group" if chat.is_group else "them"
     memory = _memory(partial(compile_memory, material.owner), material.owner.items, budget, cut)
     system = [
-        standing_instructions(settings, group=chat.is_group),
+        standing_instructions(settings, group=chat.is_group, manner=_manner(material, cut)),
+        _wishes(material.owner) if cut.memory else "",
         f"# What you remember about {subject} ({as_data(material.name)})\n"
         + (memory or "Nothing yet."),
     ]
@@ -98,7 +107,7 @@ def build(settings: Settings, material: Material, cut: Cut) -> list[Message]:
     ]
     if turns[0][0] == "assistant":  # Some chat templates insist that a person speaks first.
         turns.insert(0, ("user", "(the conversation so far)"))
-    messages: list[Message] = [{"role": "system", "content": "\n\n".join(system)}]
+    messages: list[Message] = [{"role": "system", "content": "\n\n".join(filter(None, system))}]
     for role, text in turns:
         if messages[-1]["role"] == role:
             messages[-1]["content"] += f"\n{text}"
@@ -124,6 +133,8 @@ def _history(material: Material, share: float) -> list[tuple[str, str]]:
     for entry in reversed(material.history):
         if room < min(len(entry.content), SHORTEST_CUT_CHARS):
             break
+        if entry.receipt:  # Not in its own voice, or it would learn to write them.
+            turns.insert(0, ("user", f"<context>{as_data({'receipt': entry.receipt})}</context>"))
         turns.insert(0, (entry.role, _render(entry, chat, HISTORY_CHARS if share == 1 else room)))
         room -= min(len(entry.content), HISTORY_CHARS)
     return turns
@@ -138,11 +149,39 @@ def _newest(material: Material, share: float) -> list[str]:
     return [_render(entry, chat, max(room // len(newest), 1)) for entry in newest]
 
 
-def standing_instructions(settings: Settings, *, group: bool) -> str:
+def standing_instructions(settings: Settings, *, group: bool, manner: Sequence[str]) -> str:
     path = settings.persona_file
     persona = _persona(path) if path else instructions("persona")
-    rules = [instructions("rules"), instructions("rules_group" if group else "rules_direct")]
-    return "\n\n".join([persona.replace("{name}", settings.bot_name), *rules])
+    rules = ["rules", *(["rules_group"] if group else []), *manner]
+    menu = Texts(settings).menu("anywhere", "group" if group else "direct")
+    commands = "; ".join(
+        f"/{name} {does[0].lower() + does[1:]}" for name, does in menu if name != "start"
+    )
+    return "\n".join(
+        [
+            persona.replace("{name}", settings.bot_name) + "\n",
+            *map(instructions, rules),
+            f"- The only commands, which they type and you cannot: {commands}",
+        ]
+    )
+
+
+def _manner(material: Material, cut: Cut) -> list[str]:
+    group = material.chat.is_group
+    if material.tools is None:
+        return ["rules_optional"] if group else ["rules_checkin"]
+    acting = "rules_acting" if material.tools and cut.tools else "rules_no_tools"
+    return [acting, "rules_tags", *(["rules_affinity"] if group else [])]
+
+
+def _wishes(person: Profile) -> str:
+    chosen = {"call_me": person.call_me, "language": person.language, "style": person.reply_style}
+    wishes = {name: clip(value, WISH_CHARS) for name, value in chosen.items() if value}
+    return (
+        f"# How they have asked to be answered, within the rules\n{as_data(wishes)}"
+        if wishes
+        else ""
+    )
 
 
 def time_context(now: datetime, zone: str | None, last_wrote: datetime | None) -> dict[str, object]:
@@ -172,7 +211,7 @@ def _ago(gap: timedelta) -> str:
 def _render(entry: Entry, chat: Chat, chars: int) -> str:
     text = clip(entry.content, chars)
     if entry.role == "assistant":
-        return text
+        return clip(entry.content.removesuffix(entry.receipt).strip(), chars) or "Done."
     quote = entry.quote
     author = quote and ("you" if quote.sender_id == 0 else quote.sender_name)
     about = {

@@ -1,0 +1,81 @@
+"""Saying exactly what changed. Only code writes these lines."""
+
+from thinkmate_core.domain.changes.kinds import (
+    Change,
+    MemoryChange,
+    PreferenceChange,
+    ReminderChange,
+    ZoneWait,
+)
+from thinkmate_core.domain.memory.outline import describe
+from thinkmate_core.domain.reminders.wording import when
+from thinkmate_core.domain.text.catalogue import Texts, catalogue
+from thinkmate_core.domain.values import clip
+
+LABEL_CHARS = 24
+_DRESSING = " \t*_>-•"
+
+
+def line(change: Change, texts: Texts, zone: str | None) -> str:
+    """`zone` is the reader's, where it may be shown."""
+    match change:
+        case MemoryChange():
+            return _of_memory(change, texts)
+        case PreferenceChange():
+            return _of_preference(change, texts)
+        case ReminderChange():
+            return _of_reminder(change, texts, zone)
+        case ZoneWait():
+            return texts("reminder_needs_zone")
+
+
+def subject(change: Change, texts: Texts) -> str:
+    """Enough to tell several Undo buttons apart."""
+    if isinstance(change, PreferenceChange):
+        return texts(f"preference_{change.field}")
+    thing = change.after or change.before
+    return clip(thing.text if thing else "", LABEL_CHARS)
+
+
+def without_forgeries(reply: str, texts: Texts) -> str:
+    """A model that has seen receipts may write one."""
+    starts = tuple(
+        text.partition("{")[0].rstrip()
+        for key, text in catalogue(texts.locale).items()
+        if key.startswith("receipt_") or key == "reminder_set"
+    )
+    lines = reply.splitlines(keepends=True)
+    return "".join(
+        s for s in lines if not s.replace("*", "").lstrip(_DRESSING).startswith(starts)
+    ).strip()
+
+
+def _of_memory(change: MemoryChange, texts: Texts) -> str:
+    before, after = (item and describe(item) for item in (change.before, change.after))
+    if change.after is None:
+        return texts("receipt_unremembered", item=before)
+    if change.before and change.before.id != change.after.id:
+        return texts("receipt_corrected", old=before, item=after)
+    return texts("receipt_remembered" if change.after.pinned else "receipt_unpinned", item=after)
+
+
+def _of_preference(change: PreferenceChange, texts: Texts) -> str:
+    words = {
+        True: "value_on",
+        False: "value_off",
+        None: "value_default",
+        "00:00-00:00": "value_off",
+    }
+    value = texts(words[change.after]) if change.after in words else change.after
+    return texts("receipt_preference", name=texts(f"preference_{change.field}"), value=value)
+
+
+def _of_reminder(change: ReminderChange, texts: Texts, zone: str | None) -> str:
+    reminder = change.after or change.before
+    if reminder is None:
+        return ""
+    if change.before and change.after:
+        key = "receipt_already_set" if change.is_empty else "receipt_changed"
+    else:
+        key = "reminder_set" if change.after else "receipt_cancelled"
+    return texts(key, when=when(reminder, texts, zone), what=reminder.text)

@@ -1,0 +1,58 @@
+"""Making changes, each once, wherever a worker dies."""
+
+from collections.abc import Callable
+
+from thinkmate_core.domain.changes.kinds import Change, MemoryChange, OfProfile
+from thinkmate_core.domain.changes.ledger import Bundle, Receipt
+from thinkmate_core.domain.chat.chat import Chat
+from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.values import digest
+from thinkmate_core.flows.asker import Asker
+from thinkmate_core.flows.memory.retiring import archive_retired
+from thinkmate_core.flows.services import Services
+from thinkmate_core.store import profiles, retired
+
+
+async def make(services: Services, asker: Asker, change: Change) -> bool:
+    """At once, for a command. False when the thing has changed since it was looked at."""
+    if isinstance(change, OfProfile):
+        return await _to_profile(services, change, asker.work_id)
+    now = services.clock.now()
+    return await asker.chat.change(lambda chat: change.apply(chat.agenda, now))
+
+
+async def press(services: Services, asker: Asker, bundle_id: str) -> Receipt | None:
+    """A confirm or an Undo button. None when it is out of date."""
+    bundle = asker.chat.value.ledger.find(bundle_id)
+    if bundle is None or bundle.user_id != asker.user_id:
+        return None
+    return await asker.chat.change(await carrying_out(services, bundle, asker.work_id))
+
+
+async def carrying_out(
+    services: Services, bundle: Bundle, work_id: str
+) -> Callable[[Chat], Receipt | None]:
+    """Changes the profiles, and returns the rule that does the rest in one write to the chat."""
+    held = [
+        place
+        for place, change in enumerate(bundle.changes)
+        if isinstance(change, OfProfile)
+        and await _to_profile(services, change, digest(bundle.id, place))
+    ]
+    return lambda chat: chat.ledger.carry_out(
+        bundle.id, work_id, chat.agenda, held, services.occasion()
+    )
+
+
+async def _to_profile(services: Services, change: OfProfile, key: str) -> bool:
+    def once(profile: Profile) -> bool:
+        if key in profile.applied:
+            return True
+        return change.apply(profile, services.clock.now()) and profile.first_time(key)
+
+    stored = await profiles.load(services.store, change.owner_id)
+    made = await stored.change(once)
+    if made and isinstance(change, MemoryChange) and change.undoes and change.after:
+        await retired.delete(services.db, change.owner_id, [change.after.id])
+    await archive_retired(services, stored)
+    return made

@@ -1,0 +1,62 @@
+"""Forgetting some of a group's shared items. It is for their author, or an admin."""
+
+from thinkmate_core.domain.chat.dialog import Confirmation
+from thinkmate_core.domain.memory.items import Item
+from thinkmate_core.domain.privacy.erasure import (
+    Cut,
+    Erasure,
+    turns_behind,
+    with_answers,
+    with_versions,
+)
+from thinkmate_core.domain.privacy.matches import Forgotten, Matches, item_mentions
+from thinkmate_core.domain.privacy.phrase import Phrase, spellings
+from thinkmate_core.errors import Denied
+from thinkmate_core.flows.asker import Asker
+from thinkmate_core.flows.privacy.erasing import erase
+from thinkmate_core.flows.recall.mentions import all_items, stating
+from thinkmate_core.flows.services import Services
+from thinkmate_core.store import archive
+
+
+async def shared_matching(services: Services, asker: Asker, words: str) -> Matches:
+    live, old = await all_items(services, asker.chat_id)
+    phrases = [Phrase(spelling) for spelling in spellings(words)]
+    found = [item for item in [*live, *(r.item for r in old)] if item_mentions(item, phrases)]
+    items = await _theirs(services, asker, found)
+    return Matches(items, [], [], [], with_versions(items, live, old), words if items else "")
+
+
+async def forget_shared(services: Services, asker: Asker, asked: Confirmation) -> Forgotten | None:
+    """With the turns that they were learned from, and what has since been said to the bot of it."""
+    live, old = await all_items(services, asker.chat_id)
+    named = [item for item in [*live, *(r.item for r in old)] if item.id in asked.item_ids]
+    if not (chosen := await _theirs(services, asker, named)):
+        return None
+    items, chat = with_versions(chosen, live, old), asker.chat.value
+    restating = await stating(services, chat, chat.id, [Phrase(item.text) for item in items])
+    taken = turns_behind(items, restating, chat, asker.user_id) | set(asked.message_ids)
+    archived = await archive.with_successors(services.db, chat.id, taken)
+    ids = with_answers(taken, chat.messages) | with_answers(taken, archived)
+    erasure = Erasure(
+        id=asker.work_id,
+        owner_id=chat.id,
+        item_ids=[item.id for item in items],
+        cuts=[Cut(chat_id=chat.id, message_ids=sorted(ids))],
+        at=asked.asked_at,
+    )
+    await erase(services, erasure)
+    return Forgotten(Matches(chosen, [], [], [], items), erasure, summary_too=False)
+
+
+async def _theirs(services: Services, asker: Asker, items: list[Item]) -> list[Item]:
+    """Those that they may change. If there are some and that is none of them, they are told."""
+    own = [item for item in items if asker.user_id in item.authors]
+    try:
+        if own != items:
+            await asker.must_own(services, [])
+    except Denied:
+        if not own:
+            raise
+        return own
+    return items

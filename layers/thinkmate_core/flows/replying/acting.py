@@ -1,0 +1,50 @@
+"""The tool loop: the model may call tools for a few rounds, and must then answer."""
+
+from collections.abc import Sequence
+
+from thinkmate_core.domain.changes.receipts import without_forgeries
+from thinkmate_core.errors import BadAnswer
+from thinkmate_core.flows import model_calls
+from thinkmate_core.flows.replying.preview import Preview
+from thinkmate_core.flows.tools.desk import Desk
+from thinkmate_core.flows.tools.registry import TOOLS
+from thinkmate_core.flows.tools.running import Runner
+from thinkmate_core.llm.prompts.fitting import Fitting
+from thinkmate_core.llm.request import Message, Request
+from thinkmate_core.llm.talk import Answer, Step, Talk, Tool
+
+# With less of the invocation left than this, the next round is the last.
+SECS_FOR_TWO_ROUNDS = 30
+
+
+async def converse(desk: Desk, tools: Sequence[Tool], fitting: Fitting, preview: Preview) -> Answer:
+    """The answer has the last words that the model wrote, which a change may leave empty."""
+    services, runner = desk.services, Runner(desk, tools)
+    steps: list[Step] = []
+
+    def has_something_to_show() -> bool:
+        return bool(desk.asker.staged or desk.to_forget)
+
+    def check(answer: Answer) -> None:
+        answer.reply = without_forgeries(answer.reply, services.texts)
+        if not (answer.reply or answer.calls or has_something_to_show()):
+            raise BadAnswer("the reply is empty")
+
+    async def ask(messages: list[Message]) -> Answer:
+        talk = Talk(tools if fitting.has_tools else (), tuple(steps), last, preview.writing)
+        request = Request("reply", Answer, messages, check=check, insist=True, talk=talk)
+        return await model_calls.complete(services, request, payers=desk.asker.payers)
+
+    while True:
+        hurried = bool(steps) and services.deadline.left() < SECS_FOR_TWO_ROUNDS
+        last = hurried or len(steps) + 1 >= services.settings.llm_max_tool_rounds
+        answer = await fitting.ask(ask)
+        if last or not answer.calls:
+            break
+        preview.working(answer.calls[0].name)
+        steps.append(Step(answer, await runner.run(answer.calls)))
+    desk.had_a_refusal |= any(c.name in TOOLS and TOOLS[c.name].changes for c in answer.calls)
+    if not answer.reply and not has_something_to_show():
+        raise BadAnswer("the model called tools to the end, and never answered")
+    answer.reaction = answer.reaction or next((a.reaction for a, _ in steps if a.reaction), None)
+    return answer

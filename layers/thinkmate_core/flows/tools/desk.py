@@ -1,0 +1,53 @@
+"""What one turn's tools work on, and all that they have staged. None of it is stored yet."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from thinkmate_core.domain.changes import receipts
+from thinkmate_core.domain.changes.kinds import Change, PreferenceChange, ZoneWait, new_zone
+from thinkmate_core.domain.messages.entries import has_outside_text
+from thinkmate_core.domain.privacy.group_view import GroupView
+from thinkmate_core.domain.privacy.matches import Matches
+from thinkmate_core.errors import Denied
+from thinkmate_core.flows.asker import Asker
+from thinkmate_core.flows.services import Services
+
+MOST_CHANGES = 12
+
+Result = dict[str, Any]
+
+
+@dataclass
+class Desk:
+    services: Services
+    asker: Asker
+    zone: str | None
+    """The asker's. A group is not told it."""
+    view: GroupView | None = None
+    to_forget: Matches | None = None
+    had_a_refusal: bool = False
+
+    @property
+    def shown_zone(self) -> str | None:
+        return self.view.zone if self.view else self.zone
+
+    @property
+    def waits(self) -> bool:
+        """For a confirm button: another's words may be behind it, or it would tell a secret."""
+        said, staged = self.asker.said, self.asker.staged
+        texts = [c.after.text for c in staged if c.after and not isinstance(c, PreferenceChange)]
+        return has_outside_text(said) or bool(self.view and self.view.would_tell(texts, said))
+
+    def stage(self, change: Change) -> Result:
+        if len(self.asker.staged) >= MOST_CHANGES:
+            raise Denied("too_many_changes", limit=MOST_CHANGES)
+        self.asker = replace(self.asker, staged=[*self.asker.staged, change])
+        self.zone = new_zone(change) or self.zone
+        if isinstance(change, ZoneWait):
+            return {"status": "not set yet: it waits for their timezone. Ask where they live"}
+        if self.waits:
+            return {"status": "not done yet: they must press the Confirm button under your reply"}
+        return {
+            "status": "done",
+            "receipt": receipts.line(change, self.services.texts, self.shown_zone),
+        }

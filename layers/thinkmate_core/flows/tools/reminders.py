@@ -1,0 +1,50 @@
+"""The tools for reminders."""
+
+from thinkmate_core.domain.changes.kinds import ReminderChange, ZoneWait
+from thinkmate_core.domain.reminders.reminder import Reminder
+from thinkmate_core.domain.reminders.requests import ReminderRequest
+from thinkmate_core.domain.text.zones import zone_of
+from thinkmate_core.domain.values import clip
+from thinkmate_core.flows.reminders import cancelling, listing, setting
+from thinkmate_core.flows.tools.arguments import Arguments, ChangedReminder, Id, NewReminder
+from thinkmate_core.flows.tools.desk import Desk, Result
+
+TIMES_SHOWN = 3
+TEXTS_CHARS = 8000
+
+
+async def set_reminder(desk: Desk, given: NewReminder) -> Result:
+    request = ReminderRequest(**given.model_dump())
+    return _staged(desk, await setting.set_reminder(desk.services, desk.asker, request))
+
+
+async def change_reminder(desk: Desk, given: ChangedReminder) -> Result:
+    request = ReminderRequest(**given.model_dump(exclude={"id"}, exclude_none=True))
+    return _staged(
+        desk, await setting.change_reminder(desk.services, desk.asker, given.id, request)
+    )
+
+
+async def cancel_reminder(desk: Desk, given: Id) -> Result:
+    return desk.stage(await cancelling.cancel_reminder(desk.services, desk.asker, given.id))
+
+
+async def list_reminders(desk: Desk, _: Arguments) -> Result:
+    listed = listing.list_reminders(desk.services, desk.asker)
+    return {"reminders": [_shown(reminder, TEXTS_CHARS // len(listed)) for reminder in listed]}
+
+
+def _staged(desk: Desk, change: ReminderChange | ZoneWait) -> Result:
+    made = change.after
+    return (_shown(made, TEXTS_CHARS) if isinstance(made, Reminder) else {}) | desk.stage(change)
+
+
+def _shown(reminder: Reminder, chars: int) -> Result:
+    zone, rule = zone_of(reminder.zone), reminder.rule
+    times = [time.astimezone(zone) for time in reminder.next_times(TIMES_SHOWN)]
+    return {
+        "id": reminder.id,
+        "text": clip(reminder.text, chars),
+        "next": [time.isoformat(timespec="seconds") for time in times],
+        **({"rrule": str(rule)} if rule else {}),
+    }

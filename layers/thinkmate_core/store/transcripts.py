@@ -1,0 +1,45 @@
+"""Reading `archived_turns` by date. An index would cost more room than these rare scans do time."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from thinkmate_core.domain.messages.entries import Turn
+from thinkmate_core.domain.recall.period import Period
+from thinkmate_core.store.db import Database, Document
+
+
+async def positions(db: Database, chat_id: int, period: Period) -> range:
+    ends = {"_id": None, "first": {"$min": "$position"}, "last": {"$max": "$position"}}
+    pipeline: list[Document] = [{"$match": _within(chat_id, period)}, {"$group": ends}]
+    found = await db.archived_turns.aggregate(pipeline).to_list(1)
+    return range(found[0]["first"], found[0]["last"] + 1) if found else range(0)
+
+
+async def newest(
+    db: Database, chat_id: int, period: Period, limit: int, now: datetime
+) -> list[Turn]:
+    """Oldest first."""
+    kept = _within(chat_id, period) | {"expires_at": {"$not": {"$lte": now}}}
+    fields = {"_id": 0} | dict.fromkeys(Turn.model_fields, 1)
+    rows = (
+        await db.archived_turns.find(kept, fields).sort("position", -1).limit(limit).to_list(None)
+    )
+    return [Turn.model_validate(row) for row in reversed(rows)]
+
+
+async def count(db: Database, chat_id: int, period: Period, besides: Collection[str]) -> int:
+    others = _within(chat_id, period) | {"message_id": {"$nin": list(besides)}}
+    return await db.archived_turns.count_documents(others)
+
+
+async def last_wrote(
+    db: Database, chat_id: int, user_id: int, besides: Collection[str]
+) -> datetime | None:
+    theirs = {"chat_id": chat_id, "sender_id": user_id, "message_id": {"$nin": list(besides)}}
+    row = await db.archived_turns.find_one(theirs, ["created_at"], sort=[("position", -1)])
+    return row["created_at"] if row else None
+
+
+def _within(chat_id: int, period: Period) -> Document:
+    days = {"$gte": period.start, "$lt": period.end}
+    return {"chat_id": chat_id, "created_at": days, "refused": {"$ne": True}}
