@@ -14,6 +14,7 @@ from thinkmate_core.telemetry import logger
 
 MEASURES = {
     "wait": pace.wait,
+    "first-words": pace.first_words,
     "commands": costs.commands,
     "searches": costs.searches,
     "prompt": costs.prompt,

@@ -8,6 +8,7 @@ from itertools import pairwise
 from benchmarks.speed.desk import FACTS, Desk, desk_on
 from benchmarks.speed.figures import Figure, require
 from tests.support.archives import found
+from tests.support.faults import WRITES
 from tests.support.updates import GROUP, ILKA
 
 SAMPLES = 10
@@ -25,12 +26,14 @@ USUAL_REPLY = "That sounds like a lot for one morning. What would make the rest 
 def commands(uri: str) -> Iterator[Figure]:
     """Both steps together, by mongod's own counters. Each figure is the worst of its samples."""
     with desk_on(uri) as desk:
-        replies = []
-        for question in desk.give_a_past(ILKA, turns=200)[:SAMPLES]:
-            with desk.counting_commands() as names:
-                require(desk.say(question), "a reply")
-            require(desk.model.calls("reply")[-1].context.get("recalled"), "recall")
-            replies.append(names)
+        desk.configure(LLM_EMBEDDING_MODEL="small")
+        questions = desk.give_a_past(ILKA, turns=200)[:SAMPLES]
+        desk.idle()
+        desk.db.llm_audit_log.delete_many({})
+        yield _worst("Database commands a reply, with embeddings", _replies(desk, questions), 14)
+        require(desk.db.llm_audit_log.count_documents({}) == 2 * SAMPLES, "both calls' audit rows")
+    with desk_on(uri) as desk:
+        replies = _replies(desk, desk.give_a_past(ILKA, turns=200)[:SAMPLES])
         require(desk.db.llm_audit_log.count_documents({}) == SAMPLES, "audit rows")
         require(desk.db.metrics_state.find_one() and desk.db.token_usage.find_one(), "counters")
         yield _worst("Database commands a reply", replies, 12)
@@ -48,6 +51,19 @@ def commands(uri: str) -> Iterator[Figure]:
         yield Figure("Model calls for ignored group messages", len(desk.model.log) - calls, 0)
 
 
+def _replies(desk: Desk, questions: list[str]) -> list[list[str]]:
+    """Each comes at once and so in one frame. A later frame costs a read, to watch for Stop."""
+    samples = []
+    for question in questions:
+        calls = len(desk.model.calls("reply"))
+        with desk.counting_commands() as names:
+            require(desk.say(question), "a reply")
+        require(len(desk.model.calls("reply")) == calls + 1, "one model call")
+        require(desk.model.calls("reply")[-1].context.get("recalled"), "recall")
+        samples.append(names)
+    return samples
+
+
 def searches(uri: str) -> Iterator[Figure]:
     with desk_on(uri) as desk:
         questions = desk.give_a_past(ILKA, turns=300)[:SAMPLES]
@@ -61,17 +77,18 @@ def searches(uri: str) -> Iterator[Figure]:
 
 
 def _searches(desk: Desk, questions: list[str]) -> list[list[str]]:
+    """Reads. The writes that audit and cap an embedding are in the figure for a whole reply."""
     samples = []
     for question in questions:
         with desk.counting_commands() as names:
             require(found(desk, question), "a hit")
-        samples.append(names)
+        samples.append([name for name in names if name not in WRITES])
     return samples
 
 
 def prompt(uri: str) -> Iterator[Figure]:
     with desk_on(uri) as desk:
-        desk.model.always["reply"] = {"reply": USUAL_REPLY}
+        desk.model.always["reply"] = USUAL_REPLY
         desk.teach(*FACTS)
         desk.say("/new")
         for text in SMALL_TALK:
@@ -80,11 +97,14 @@ def prompt(uri: str) -> Iterator[Figure]:
         calls = desk.model.calls("reply")[-len(SMALL_TALK) :]
         require(all(fact in calls[-1].text for fact in FACTS), "20 facts in the prompt")
     size = sum(len(message["content"]) for message in calls[-1].messages)
-    schema = len(json.dumps(calls[-1].body["response_format"]))
+    schema = len(json.dumps(calls[-1].body["tools"]))
     recalled = sum(map(len, calls[-1].context.get("recalled", [])))
     history = len(calls[-1].messages) - 2
-    detail = f"{history} turns of history, {recalled} recalled; the schema is {schema} more"
-    yield Figure("Prompt characters, with 20 facts and a short history", size, 6000, detail)
+    detail = f"{history} turns of history, {recalled} recalled, {schema} of tool schemas"
+    yield Figure(
+        "Prompt characters, with 20 facts and a short history", size + schema, 9000, detail
+    )
+    yield Figure("The same, without the tool schemas", size, 6000)
     broken = sum(
         earlier.messages[:-1] != later.messages[: len(earlier.messages) - 1]
         for earlier, later in pairwise(calls)

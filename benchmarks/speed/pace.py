@@ -15,10 +15,13 @@ from benchmarks.fleet.sqs import JOB_SECS, Sqs
 from benchmarks.speed.desk import Desk, desk_on
 from benchmarks.speed.figures import Figure, require
 from tests.support.bot import SECRET
+from tests.support.model import delta
+from tests.support.server import Events, Http
 from tests.support.updates import ILKA
 from thinkmate_ops.events import http_event
 
 MODEL_SECS, QUICK_MODEL_SECS, SAMPLES = 2, 0.5, 10
+FIRST_TOKEN_SECS, WRITING_SECS, WORDS = 1, 4, 100
 WORKERS = 4  # The template's default for the reply queue.
 
 
@@ -40,6 +43,43 @@ def _wait(uri: str, model_secs: float, target: float | None) -> Figure:
     median, longest = statistics.median(waits[1:]), max(waits[1:])
     measure = f"Wait for a reply, over a {model_secs} s model's own time"
     return Figure(measure, median / model_secs, target, f"{median:.3f} s; longest {longest:.3f} s")
+
+
+def first_words(uri: str) -> Iterator[Figure]:
+    """From posting an update until the Bot API has the first frame, and then the reply."""
+    frames, replies, firsts, waits, counts = [], [], [], [], []
+    with desk_on(uri) as desk, _pool(desk, 1, {}) as pool:
+        desk.model.always["reply"] = lambda _: Http(200, Events(_written_slowly()))
+        desk.telegram.always["sendMessageDraft"] = lambda _: frames.append(time.perf_counter())
+        desk.telegram.always["sendMessage"] = lambda _: replies.append(time.perf_counter())
+        for question in desk.give_a_past(ILKA, turns=200)[: SAMPLES + 1]:
+            frames.clear()
+            began = time.perf_counter()
+            _answer_all(desk, pool, [ILKA], question)
+            require(frames, "a draft")
+            firsts.append(frames[0] - began), waits.append(replies[-1] - began)
+            counts.append(len(frames))
+    for measure, seconds, own, target in (
+        ("First words, over a model's first token", firsts[1:], FIRST_TOKEN_SECS, 1.3),
+        (
+            "The whole reply, over that model's time",
+            waits[1:],
+            FIRST_TOKEN_SECS + WRITING_SECS,
+            1.1,
+        ),
+    ):
+        median = statistics.median(seconds)
+        yield Figure(measure, median / own, target, f"{median:.3f} s; longest {max(seconds):.3f} s")
+    yield Figure("Frames of its draft", max(counts), 8)
+
+
+def _written_slowly() -> Iterator[object]:
+    began = time.perf_counter()
+    for word in range(WORDS + 1):
+        due = began + FIRST_TOKEN_SECS + WRITING_SECS * word / WORDS
+        time.sleep(max(0, due - time.perf_counter()))
+        yield delta(content=f"word{word} ")
+    yield from (delta("stop"), "[DONE]")
 
 
 def throughput(uri: str) -> Iterator[Figure]:

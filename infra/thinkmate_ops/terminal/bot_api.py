@@ -56,6 +56,8 @@ class TerminalBotApi:
                 return self._save(request)
             case "sendChatAction":
                 self._screen.status(f"{self._bot.name} is typing...")
+            case "sendMessageDraft":
+                self._screen.status(f"{self._bot.name}: {form['text']}")
             case "setMessageReaction":
                 self._screen.note(
                     f"{self._bot.name} reacts {json.loads(form['reaction'])[0]['emoji']}"

@@ -1,6 +1,8 @@
 """The conversation as it is shown, whether someone types it or a pipe feeds it."""
 
+import shutil
 import sys
+import textwrap
 import threading
 from collections.abc import Iterator
 
@@ -13,6 +15,9 @@ except ImportError:  # Some Pythons are built without it.
     get_line_buffer = str
 
 CLEAR_LINE = "\r\x1b[K"
+UP = "\x1b[A"
+# So that wide characters cannot take more rows than were counted.
+NO_WRAP, WRAP = "\x1b[?7l", "\x1b[?7h"
 PROMPT = "> "
 
 
@@ -22,6 +27,7 @@ class Screen:
         self._on_stderr = on_stderr
         self._lock = threading.Lock()
         self._prompting = False
+        self._rows_above = 0
 
     def lines(self) -> Iterator[str]:
         """What the person enters, until the input ends."""
@@ -38,14 +44,26 @@ class Screen:
         self._write(click.style(f"  {_printable(text)}", dim=True))
 
     def status(self, text: str) -> None:
-        """A passing line, which the next output replaces."""
+        """Passing lines, which the next output replaces."""
+        columns, rows = shutil.get_terminal_size()
+        wrapped = [
+            textwrap.wrap(line, max(columns - 3, 1)) or [""]
+            for line in _printable(text).split("\n")
+        ]
+        lines = [f"  {line}" for lines in wrapped for line in lines][-max(rows - 2, 1) :]
         with self._lock:
             if self.interactive and not self._prompting:
-                click.echo(CLEAR_LINE + click.style(f"  {text}", dim=True), nl=False)
+                shown = click.style("\n".join(lines), dim=True)
+                click.echo(self._erasing() + NO_WRAP + shown + WRAP, nl=False)
+                self._rows_above = len(lines) - 1
 
     def clear_status(self) -> None:
         if self.interactive:
-            click.echo(CLEAR_LINE, nl=False)
+            click.echo(self._erasing(), nl=False)
+
+    def _erasing(self) -> str:
+        rows, self._rows_above = self._rows_above, 0
+        return CLEAR_LINE + (UP + CLEAR_LINE) * rows
 
     def _read(self) -> str | None:
         self.clear_status()
@@ -63,7 +81,7 @@ class Screen:
     def _write(self, line: str) -> None:
         """A reminder may arrive in the middle of typing, so the prompt is put back after it."""
         with self._lock:
-            click.echo(CLEAR_LINE + line if self.interactive else line, err=self._on_stderr)
+            click.echo(self._erasing() + line if self.interactive else line, err=self._on_stderr)
             if self.interactive and self._prompting:
                 typed = get_line_buffer()
                 click.echo(PROMPT + ("" if typed.endswith("\n") else typed), nl=False)
