@@ -15,7 +15,7 @@ from tests.support.updates import GROUP, ILKA, TOMAS
 from thinkmate_core import runtime
 from thinkmate_core.domain.jobs import Job
 from thinkmate_core.flows.operating.setup import connect_telegram
-from thinkmate_core.flows.replying import reply
+from thinkmate_core.flows.replying import preview
 from thinkmate_core.store import groups, profiles
 from thinkmate_core.store import reports as records
 
@@ -209,7 +209,7 @@ def test_a_fast_clock_takes_a_live_lease_only_past_its_length_and_one_answer_goe
 def test_typing_is_renewed_while_the_model_works_and_stops_before_the_message(
     bot, monkeypatch, result
 ):
-    monkeypatch.setattr(reply, "TYPING_SECS", 0.001)
+    monkeypatch.setattr(preview, "TYPING_SECS", 0.001)
     renewed = threading.Event()
     bot.telegram.script("sendChatAction", None, lambda _: renewed.set())
 

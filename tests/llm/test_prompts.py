@@ -6,13 +6,13 @@ import pytest
 
 from tests.support.bot import DAY
 from tests.support.legacy import MIRA, load_documents
-from thinkmate_core.config import parse_settings
-from thinkmate_core.llm.prompts.reply_prompt import standing_instructions
+from tests.support.updates import GROUP
 
 
 @pytest.mark.parametrize("group", [False, True])
-def test_persona_and_rules_fit_their_budget(group):
-    assert len(standing_instructions(parse_settings({}), group=group)) < 4000
+def test_persona_and_rules_fit_their_budget(bot, group):
+    bot.say("@mate_bot hi", to=GROUP if group else None)
+    assert len(bot.model.log[-1].messages[0]["content"]) < 4000
 
 
 def test_a_persona_file_replaces_the_persona_but_not_the_rules(bot, tmp_path):

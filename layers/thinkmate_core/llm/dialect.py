@@ -6,11 +6,6 @@ from typing import Any
 from thinkmate_core.domain.settings import Settings, StructuredMode
 from thinkmate_core.llm.provider_errors import Complaint
 
-_SIMPLER: dict[StructuredMode, StructuredMode] = {
-    "json_schema": "json_object",
-    "json_object": "prompt",
-}
-
 
 @dataclass
 class Dialect:
@@ -45,7 +40,7 @@ class Dialect:
             case "schema" if "response_format" in body and self.mode_for(purpose) == "json_schema":
                 self.too_complex.add(purpose)
             case "schema" | "format" if "response_format" in body:
-                self.mode = _SIMPLER[self.mode_for(purpose)]
+                self.mode = "prompt"
             case "reasoning" if "tools" in body and not self.tools_need_no_reasoning:
                 self.tools_need_no_reasoning = True
             case "tools" | "reasoning" | "schema" if "tools" in body:

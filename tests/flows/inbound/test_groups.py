@@ -289,7 +289,8 @@ def test_personal_commands_in_a_group_point_to_the_direct_chat(bot):
     for command in (
         "/profile",
         "/why 1",
-        "/recall secret",
+        "/forget secret",
+        "/reminders",
         "/export",
         "/timezone",
         "/reset confirm",

@@ -336,19 +336,20 @@ def test_a_model_that_hangs_meets_a_deadline(bot):
     [("native_parse", "json_schema"), ("JSON_OBJECT", "json_object"), ("prompt", None)],
 )
 def test_each_structured_mode(bot, mode, sent):
-    bot.configure(LLM_STRUCTURED_MODE=mode)
+    bot.configure(LLM_STRUCTURED_MODE=mode, LLM_TOOL_MODE="json")
     bot.teach("Keeps bees")
 
-    for call in bot.model.calls():
+    reply, extraction = bot.model.calls()
+    for call in (reply, extraction):
         assert call.body.get("response_format", {}).get("type") == sent
-        assert ("JSON Schema" in call.text) == (sent != "json_schema")
+    assert ("JSON Schema" in extraction.text) == (sent != "json_schema")
     assert bot.facts() == ["Keeps bees"]
 
 
 def test_a_refused_mode_is_dropped_and_remembered_but_not_for_every_400(bot):
-    bot.configure(LLM_STRUCTURED_MODE="json_object")
+    bot.configure(LLM_STRUCTURED_MODE="json_object", LLM_TOOL_MODE="json")
     no = Http(400, {"error": "response_format.type: only json_schema and text are accepted"})
-    bot.model.script("reply", *[Http(400, {"error": "the prompt is too long"})] * 2)
+    bot.model.script("reply", *[Http(400, {"error": "the prompt is odd"})] * 2)
     bot.model.always["reply"] = lambda call: no if "response_format" in call.body else None
 
     assert bot.say("zero")[0].startswith("Sorry")
@@ -360,12 +361,12 @@ def test_a_refused_mode_is_dropped_and_remembered_but_not_for_every_400(bot):
 def test_the_schema_is_one_that_openais_strict_mode_takes(bot):
     bot.teach("Keeps bees")
 
-    for call in bot.model.calls():
-        schema = call.body["response_format"]["json_schema"]["schema"]
-        for shape in [schema, *schema["$defs"].values()]:
-            assert shape["required"] == list(shape["properties"])
-            assert shape["additionalProperties"] is False
-        assert '"default"' not in json.dumps(schema)
+    [call] = bot.model.calls("extraction")
+    schema = call.body["response_format"]["json_schema"]["schema"]
+    for shape in [schema, *schema["$defs"].values()]:
+        assert shape["required"] == list(shape["properties"])
+        assert shape["additionalProperties"] is False
+    assert '"default"' not in json.dumps(schema)
 
 
 def test_replies_are_rate_limited_with_one_notice(bot):

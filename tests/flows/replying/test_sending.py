@@ -5,7 +5,7 @@ import pytest
 from tests.support.server import Http
 from tests.support.telegram import refusal
 from tests.support.updates import ILKA
-from thinkmate_core.flows.replying import deliver
+from thinkmate_core.domain.replying import delivery
 
 UNKNOWN_BLOCK = {"message_id": 7, "date": 1, "chat": {"id": ILKA, "type": "private"}} | {
     "rich_message": {"blocks": [{"type": "hologram"}]}
@@ -44,9 +44,9 @@ def test_nor_is_an_edit_or_a_file(bot):
 
 
 def test_a_long_reply_is_split_once(bot, monkeypatch):
-    splits, to_parts = [], deliver.to_parts
+    splits, to_parts = [], delivery.to_parts
     monkeypatch.setattr(
-        deliver, "to_parts", lambda text, **how: splits.append(text) or to_parts(text, **how)
+        delivery, "to_parts", lambda text, **how: splits.append(text) or to_parts(text, **how)
     )
     bot.model.script("reply", {"reply": "**word** " * 2000})
 
