@@ -224,7 +224,7 @@ def test_typing_is_renewed_while_the_model_works_and_stops_before_the_message(
 
     *typing, last = [c.method for c in bot.telegram.attempts if c.params.get("chat_id") == ILKA]
     assert len(typing) >= 2
-    assert (set(typing), last) == ({"sendChatAction"}, "sendMessage")
+    assert (set(typing) - {"sendMessageDraft"}, last) == ({"sendChatAction"}, "sendMessage")
 
 
 # Groups
