@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.support.strategies import NOW, ZONES
 from thinkmate_core.domain.reminders.reminder import Reminder
-from thinkmate_core.domain.reminders.requests import ReminderRequest, make_reminder
+from thinkmate_core.domain.reminders.requests import ReminderRequest, make_reminder, remake
 from thinkmate_core.domain.reminders.wording import when
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.domain.text.catalogue import Texts
@@ -75,6 +75,16 @@ def local_times(reminder, count):
             ["2030-01-30 09:00", "2030-02-15 09:00", "2030-02-28 09:00"],
             "day 15, day 30",
         ),
+        (
+            "FREQ=DAILY;BYHOUR=8,20;BYMINUTE=0;BYSECOND=0",
+            ["2030-01-07 08:00", "2030-01-07 20:00", "2030-01-08 08:00"],
+            "then every day at 08:00, 20:00",
+        ),
+        (
+            "FREQ=WEEKLY;BYDAY=MO;BYHOUR=9;BYMINUTE=0",
+            ["2030-01-07 09:00", "2030-01-14 09:00", "2030-01-21 09:00"],
+            "then every week on Mon",
+        ),
         ("FREQ=MONTHLY;COUNT=2", ["2030-01-31 09:00", "2030-02-28 09:00"], "every month"),
         ("FREQ=YEARLY", ["2032-02-29 09:00", "2033-02-28 09:00", "2034-02-28 09:00"], "every year"),
         (
@@ -127,3 +137,47 @@ def test_a_reminder_is_refused_or_is_in_the_future_and_moves_on(request, zone):
         reminder = make_reminder(request, "id", zone, NOW, NOW)
         assert all(earlier < later for earlier, later in pairwise([NOW, *reminder.next_times(4)]))
         assert when(reminder, TEXTS)
+
+
+@pytest.mark.parametrize(
+    ("rule", "change", "times"),
+    [
+        ("FREQ=DAILY;BYHOUR=9;BYMINUTE=0", {"at": "2030-02-01T10:30"}, "02-01 10:30, 02-02 10:30"),
+        ("FREQ=HOURLY;BYMINUTE=0", {"at": "2030-02-01T10:30"}, "02-01 10:30, 02-01 11:30"),
+        ("FREQ=WEEKLY;BYDAY=TH", {"at": "2030-02-08T09:00"}, "02-08 09:00, 02-15 09:00"),
+        ("FREQ=WEEKLY;BYDAY=MO,TH", {"at": "2030-02-02T10:00"}, "02-04 10:00, 02-07 10:00"),
+        ("FREQ=MONTHLY;BYMONTHDAY=31", {"at": "2030-02-15T09:00"}, "02-15 09:00, 03-15 09:00"),
+        ("FREQ=MONTHLY;BYMONTHDAY=31", {"at": "2030-02-28T10:00"}, "02-28 10:00, 03-31 10:00"),
+        ("FREQ=MONTHLY", {"at": "2030-02-28T10:00"}, "02-28 10:00, 03-31 10:00"),
+        ("FREQ=MONTHLY", {"rrule": "FREQ=MONTHLY;COUNT=5"}, "02-28 09:00, 03-31 09:00"),
+        (
+            "FREQ=YEARLY;BYMONTH=1;BYMONTHDAY=31",
+            {"at": "2030-06-02T09:00"},
+            "06-02 09:00, 06-02 09:00",
+        ),
+        ("FREQ=DAILY;COUNT=2", {"at": "2030-02-05T10:00"}, "02-05 10:00"),
+    ],
+)
+def test_a_repeat_that_has_begun_goes_where_it_is_moved(rule, change, times):
+    old = made("2030-01-31T09:00", rule)
+    now = old.due_at
+    old.due_at = old.next_after(now)
+    new = remake(old, ReminderRequest(**change), old.zone, now, now)
+    assert ", ".join(time[5:] for time in local_times(new, 2)) == times
+
+
+def test_one_that_was_set_with_no_zone_can_repeat_once_there_is_one():
+    old = make_reminder(ReminderRequest(text="x", in_minutes=60), "id", None, EARLY, EARLY)
+    new = remake(old, ReminderRequest(rrule="FREQ=DAILY"), "Asia/Tokyo", EARLY, EARLY)
+    assert local_times(new, 2) == ["2029-12-01 10:00", "2029-12-02 10:00"]
+
+
+def test_a_count_leaves_out_the_times_that_have_passed():
+    reminder = made("2029-11-30T09:00", "FREQ=DAILY;COUNT=5")
+    assert len(reminder.next_times(9)) == 4
+    assert "(4 of 5 times left)" in when(reminder, TEXTS)
+
+
+def test_a_first_monday_of_the_week_is_refused_and_not_read_as_every_monday():
+    with pytest.raises(Denied, match="bad_rule"):
+        made("2030-01-07T09:00", "FREQ=WEEKLY;BYDAY=1MO")

@@ -19,6 +19,7 @@ GAPS_CHECKED = 50
 WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _UNITS = {"MINUTELY": timedelta(minutes=1), "HOURLY": timedelta(hours=1)}
 _FREQUENCIES = ("SECONDLY", *_UNITS, "DAILY", "WEEKLY", "MONTHLY", "YEARLY")
+_NOT_BY_DATE = ("BYDAY", "BYYEARDAY", "BYWEEKNO", "BYSETPOS")
 _RANGES = {
     "INTERVAL": (1, MOST_INTERVAL),
     "COUNT": (1, MOST_COUNT),
@@ -58,6 +59,33 @@ class Rule:
             self.parts.keys() - {"FREQ", "INTERVAL", "COUNT"}
         )
 
+    @property
+    def is_within_a_day(self) -> bool:
+        return self.parts["FREQ"] in _UNITS
+
+    def move_to(self, first: datetime) -> None:
+        """A part that names one minute, hour or day would hold the series where it was."""
+        parts, frequency = self.parts, self.parts["FREQ"]
+        days, last_day = self.numbers("BYMONTHDAY"), calendar.monthrange(first.year, first.month)[1]
+        its: dict[str, object] = {} if frequency == "MINUTELY" else {"BYMINUTE": first.minute}
+        if not self.is_within_a_day:
+            its["BYHOUR"] = first.hour
+        if frequency == "WEEKLY":
+            its["BYDAY"] = WEEKDAYS[first.weekday()]
+        if len(days) == 1 and days[0] > 0 and "BYDAY" not in parts:
+            its["BYMONTHDAY"] = days[0] if min(days[0], last_day) == first.day else first.day
+            if frequency == "YEARLY":
+                its["BYMONTH"] = first.month
+        parts |= {k: str(v) for k, v in its.items() if k in parts and "," not in parts[k]}
+
+    def keep_day(self, first: datetime) -> None:
+        """Names the day that it took from `first`, so that it can start in a shorter month."""
+        named = any(name in self.parts for name in (*_NOT_BY_DATE, "BYMONTHDAY"))
+        if self.parts["FREQ"] in ("MONTHLY", "YEARLY") and not named:
+            if self.parts["FREQ"] == "YEARLY":
+                self.parts.setdefault("BYMONTH", str(first.month))
+            self.parts["BYMONTHDAY"] = str(first.day)
+
     def numbers(self, name: str) -> list[int]:
         return [int(number) for number in self.parts.get(name, "").split(",") if number]
 
@@ -93,7 +121,7 @@ class Rule:
     def _to_month_ends(self, first: datetime) -> Iterator[datetime]:
         """A month that lacks the day has its last in its place, where the RFC would skip it."""
         parts, days = self.parts, self.numbers("BYMONTHDAY") or [first.day]
-        by_date = parts.keys().isdisjoint({"BYDAY", "BYYEARDAY", "BYWEEKNO", "BYSETPOS"})
+        by_date = parts.keys().isdisjoint(_NOT_BY_DATE)
         if parts["FREQ"] not in ("MONTHLY", "YEARLY") or not by_date or max(days) <= 28:
             yield from self._expand(parts, first)
             return
@@ -126,6 +154,8 @@ def _parts(text: str) -> dict[str, str]:
         raise ValueError("it has no FREQ")
     if "BYSETPOS" in parts and parts["FREQ"] not in ("WEEKLY", "MONTHLY", "YEARLY"):
         raise ValueError("BYSETPOS needs a weekly, monthly or yearly rule")
+    if re.search(r"\d", parts.get("BYDAY", "")) and parts["FREQ"] not in ("MONTHLY", "YEARLY"):
+        raise ValueError("a numbered BYDAY needs a monthly or yearly rule")
     if "UNTIL" in parts and not 1970 < parser.isoparse(parts["UNTIL"]).year < 9000:
         raise ValueError("UNTIL is out of range")
     return parts

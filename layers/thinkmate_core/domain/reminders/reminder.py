@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
@@ -69,6 +69,15 @@ class Reminder(Stored):
 
     def next_times(self, count: int) -> list[datetime]:
         return [self.due_at, *islice(self.repeats_after(self.due_at), count - 1)]
+
+    def times_left(self) -> int | None:
+        """Of a COUNT. Those that have passed are counted, as the rest may run for centuries."""
+        rule, zone = self.rule, zone_of(self.zone)
+        if rule is None or "COUNT" not in rule.parts:
+            return None
+        times = (time.replace(tzinfo=zone) for time in rule.times(self.first, zone, self.first))
+        passed = sum(1 for _ in takewhile(lambda time: time < self.due_at, times))
+        return max(int(rule.parts["COUNT"]) - passed, 1)
 
     def is_like(self, other: "Reminder") -> bool:
         return (

@@ -73,26 +73,33 @@ def remake(
     text = request.text.strip() or old.text
     if not (request.has_a_time or request.timezone or request.rrule):
         return old.model_copy(update={"text": clip(one_line(text), MAX_REMINDER_CHARS)})
-    whole = request.model_copy(
-        update={"text": text, "rrule": request.rrule or _rest_of(old, request)}
+    whole = request.model_copy(update={"text": text})
+    rule, due = (
+        _rule(request) if request.rrule else old.rule,
+        old.due_at.astimezone(zone_of(old.zone)),
     )
-    if not request.has_a_time:
-        due = old.due_at.astimezone(zone_of(old.zone))
+    first, zone = due, (zone or old.zone) if request.has_a_time else (old.zone or zone)
+    if request.has_a_time:
+        first, _ = _first_time(request, _named_zone(request) or zone, said_at)
+    else:
         whole.at = due.replace(tzinfo=None).isoformat() if request.rrule else old.first_local
         whole.timezone = request.timezone or (old.zone if old.own_zone else None)
-        zone = old.zone
-        if zone is None:  # It was set in minutes, so its clock time means nothing to them.
+        if old.zone is None:  # It was set in minutes, so its clock time means nothing to them.
             whole.at = due.isoformat()
-    new = make_reminder(whole, old.id, zone or old.zone, now, said_at)
+    if rule and request.has_a_time and not request.rrule:
+        rule.move_to(first)
+        if left := old.times_left():
+            rule.parts["COUNT"] = str(left)
+    if rule and first.date() == due.date() and _stands_in_for_a_later_day(old, due):
+        rule.keep_day(old.first)
+    whole.rrule = str(rule) if rule else None
+    new = make_reminder(whole, old.id, zone, now, said_at)
     return new.model_copy(update={"author_id": old.author_id, "topic_id": old.topic_id})
 
 
-def _rest_of(old: Reminder, request: ReminderRequest) -> str | None:
-    """A series that starts anew keeps only the times that it had left."""
-    rule = old.rule
-    if rule and "COUNT" in rule.parts and request.has_a_time:
-        rule.parts["COUNT"] = str(len(old.next_times(int(rule.parts["COUNT"]))))
-    return str(rule) if rule else None
+def _stands_in_for_a_later_day(old: Reminder, due: datetime) -> bool:
+    by_month = old.rule is not None and old.rule.parts["FREQ"] in ("MONTHLY", "YEARLY")
+    return by_month and due.day < old.first.day and (due + timedelta(days=1)).day == 1
 
 
 def _rule(request: ReminderRequest) -> Rule | None:

@@ -9,6 +9,8 @@ from thinkmate_core.domain.text.catalogue import Texts
 from thinkmate_core.domain.text.zones import zone_of
 
 _WORDED = {"FREQ", "INTERVAL", "BYDAY", "BYMONTHDAY", "BYMONTH", "COUNT", "UNTIL", "WKST"}
+_CLOCK = {"BYHOUR", "BYMINUTE", "BYSECOND"}
+MOST_TIMES_A_DAY = 6
 
 
 def when(reminder: Reminder, texts: Texts, reader_zone: str | None = None) -> str:
@@ -36,7 +38,14 @@ def refusals(outcome: Scheduled, texts: Texts) -> list[str]:
 
 def _how(reminder: Reminder, rule: Rule, texts: Texts) -> str:
     parts, zone = rule.parts, zone_of(reminder.zone)
-    if parts.keys() - _WORDED:  # Its next times say more than its words would.
+    clock = [
+        f"{hour:02}:{minute:02}"
+        for hour in sorted(rule.numbers("BYHOUR")) or [reminder.first.hour]
+        for minute in sorted(rule.numbers("BYMINUTE")) or [reminder.first.minute]
+    ]
+    by_clock = not rule.is_within_a_day and len(clock) <= MOST_TIMES_A_DAY
+    if parts.keys() - _WORDED - (_CLOCK if by_clock else set()):
+        # Its next times say more than its words would.
         times = [texts.moment(time, zone) for time in reminder.next_times(3)[1:]]
         return texts("repeat_by_rule", times=", ".join(times), rule=rule)
     count = int(parts.get("INTERVAL", 1))
@@ -47,8 +56,11 @@ def _how(reminder: Reminder, rule: Rule, texts: Texts) -> str:
         words.append(texts("repeat_on", days=", ".join(days)))
     if months := [texts.names("months")[month - 1] for month in rule.numbers("BYMONTH")]:
         words.append(texts("repeat_in", months=", ".join(months)))
-    if "COUNT" in parts:
-        words.append(texts("repeat_count", count=parts["COUNT"]))
+    if len(clock) > 1:
+        words.append(texts("repeat_at", times=", ".join(clock)))
+    if left := reminder.times_left():
+        key = "repeat_count" if left == int(parts["COUNT"]) else "repeat_count_left"
+        words.append(texts(key, left=left, count=parts["COUNT"]))
     if "UNTIL" in parts:
         last = texts.moment(rule.until(zone).replace(tzinfo=zone), zone)
         words.append(texts("repeat_until", moment=last))
