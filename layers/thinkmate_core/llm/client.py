@@ -16,7 +16,7 @@ from thinkmate_core.llm.answers import read_answer
 from thinkmate_core.llm.bodies import body_for
 from thinkmate_core.llm.completion import Completion
 from thinkmate_core.llm.dialect import Dialect
-from thinkmate_core.llm.parsing import CLOSES_THOUGHT, OPENS_THOUGHT, parse
+from thinkmate_core.llm.parsing import CLOSES_THOUGHT, OPENS_THOUGHT, parse, without_code
 from thinkmate_core.llm.provider_errors import classify
 from thinkmate_core.llm.request import Meter, Request, T
 from thinkmate_core.llm.talk import Answer, Talk
@@ -107,6 +107,8 @@ class ModelClient:
         completion.check()
         if request.talk:
             answer = request.output.model_validate(self._answer(completion, request.talk, model))
+        elif request.purpose == "vision":  # Plain text, which may tell of code in the picture.
+            answer = request.output.model_validate({"reply": read_answer(completion.text).reply})
         else:
             answer = parse(completion.text, request.output)
         request.check(answer)
@@ -115,8 +117,10 @@ class ModelClient:
 
     def _answer(self, completion: Completion, talk: Talk, model: str) -> Answer:
         dialect, raw = self._dialects[model], completion.text
-        dialect.thinks_aloud = bool(CLOSES_THOUGHT.search(raw) and not OPENS_THOUGHT.search(raw))
-        answer = read_answer(raw, completion.calls)
+        if raw.strip():  # A round of calls alone says nothing of its habits.
+            closes = CLOSES_THOUGHT.search(without_code(raw))
+            dialect.thinks_aloud = bool(closes and not OPENS_THOUGHT.search(raw))
+        answer = read_answer(raw, completion.calls, in_json=not dialect.native_tools)
         if talk.must_answer and answer.calls:  # Ollama ignores it.
             dialect.refused.add("tool_choice")
         return answer.model_copy(update={"model": model, "echo": completion.echo})

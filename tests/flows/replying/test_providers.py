@@ -234,3 +234,11 @@ def test_a_dead_workers_estimate_does_not_delay_for_ever(bot):
     bot.clock.advance(6 * 60)
     assert "midnight" in bot.say("second", by=TOMAS)[0]
     finish()
+
+
+def test_a_picture_of_code_is_described(bot):
+    bot.model.script("vision", 'A screenshot of {"port": 80} in an editor.')
+    bot.configure(LLM_VISION_MODEL="eyes")
+    bot.telegram.files["p"] = b"\xff\xd8 picture"
+    bot.say(photo=[{"file_id": "p", "width": 90, "height": 90}])
+    assert "in an editor" in bot.model.calls("reply")[-1].text
