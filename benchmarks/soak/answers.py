@@ -42,6 +42,17 @@ def reply(draft: str, tags: list[str], *, long: bool) -> str:
     return f"{opening}**{draft}** answers {' '.join(tags)}"
 
 
+def setting(reminders: list[str], draft: str) -> Json:
+    """Each call words them differently, so that one that is set twice comes twice."""
+    texts = [f"{reminder} v{draft[1:]}" for reminder in reminders]
+    return {
+        "calls": [
+            {"name": "set_reminder", "arguments": {"text": text, "in_minutes": 30}}
+            for text in texts
+        ]
+    }
+
+
 def extraction(data: Json, draft: str, *, invents: bool) -> Json:
     """Each call words a fact differently, so that one learned twice is stored twice."""
     learned: dict[int | None, list[Json]] = {}

@@ -25,6 +25,8 @@ class Answers:
             if any(is_fixed_text(sent.text, key) for key in expected):
                 self._fixed[sent.chat].append(sent)
                 continue
+            if not sent.text:
+                continue
             self._parts[next(iter(marks(sent.text, "d")), "")].append(sent)
             for tag in marks(sent.text, "m"):
                 self._answering[tag].append(sent)
@@ -80,6 +82,31 @@ class Answers:
                 else:
                     yield f"{tag} in chat {first.chat} got two different answers"
 
+    def changes_happen_once(self) -> Iterator[str]:
+        """A reminder comes if and only if it had a receipt, and only one of its versions does."""
+        lines = [(sent, line) for sent in self._journal.sent for line in sent.receipt.splitlines()]
+        for said in (said for said in self._journal.said if said.reminder):
+            about = [(sent, line) for sent, line in lines if said.reminder in marks(line, "r")]
+            came = {marks(line, "v")[0] for sent, line in about if "Done" in sent.buttons}
+            told = {marks(line, "v")[0] for sent, line in about if "Done" not in sent.buttons}
+            reset = any(
+                e.person == said.author and not e.fact and said.at < e.confirmed_at
+                for e in self._journal.erased
+            )
+            if len(came | told) > 1 and not reset:
+                yield f"{said.reminder} was set twice"
+            if not reset and (told - came or (self._answering[said.tag] and not told)):
+                yield f"{said.reminder} was promised, and never came"
+            if came - told and not self._was_blocked(said):
+                yield f"{said.reminder} came, and had no receipt"
+            self.counts["reminders that came, as their receipts said"] += bool(came & told)
+
+    def _was_blocked(self, said: Said) -> bool:
+        return any(
+            person == said.chat and since - PATIENCE_SECS < said.at < until
+            for person, since, until in self._journal.blocked
+        )
+
     def _repeats(self, copies: list[Sent], what: str) -> Iterator[str]:
         for first, again in pairwise(copies):
             if cause := _cause_of_repeat(first, again):
@@ -93,9 +120,13 @@ class Answers:
         erased = self._evidence.erased.get(said.tag)
         if erased and erased.pressed_at - said.at < PATIENCE_SECS:
             return "erased before its answer"
-        for person, since, until in self._journal.blocked:
-            if person == said.chat and since - PATIENCE_SECS < said.at < until:
-                return "blocked before its answer"
+        if self._was_blocked(said):
+            return "blocked before its answer"
+        batches = {tag for call in self._calls[said.tag] for tag in call.about}
+        asked = {self._evidence.origin[tag].reminder for tag in batches}
+        bare = (s for s in self._journal.sent if not s.text and "Done" not in s.buttons)
+        if any(asked.intersection(marks(sent.receipt, "r")) for sent in bare):
+            return "answered by a receipt alone"
         apologies = [s for s in self._fixed[said.chat] if is_fixed_text(s.text, "no_answer")]
         # A worker that has lost its lease may still be calling, so each is judged apart.
         for worker in {call.by for call in self._calls[said.tag]}:

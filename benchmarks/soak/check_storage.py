@@ -84,7 +84,9 @@ def no_work_is_owed(evidence: Evidence) -> Iterator[str]:
             if document.get(field):
                 yield f"{collection} {document['_id']} still has {field}"
     for chat in evidence.db["chat_buffers"]:
-        if any(entry.get("owed") or not entry.get("archived") for entry in chat["messages"]):
+        # A reminder that has come is history only, and is never archived.
+        entries = [entry for entry in chat["messages"] if not entry["content"].startswith("⏰ r")]
+        if any(entry.get("owed") or not entry.get("archived") for entry in entries):
             yield f"chat {chat['_id']} has an entry that is still to be answered or archived"
 
 

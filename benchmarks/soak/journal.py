@@ -2,6 +2,7 @@
 
 Every message carries a unique tag (`m12q`), every planted fact a unique token (`f13q`), and every
 answer of the model a draft number (`d14q`). So any text shows where its parts came from.
+A reminder has its request's token (`r15q`), and the number of the call that set it (`v14q`).
 """
 
 import re
@@ -36,6 +37,7 @@ class Said:
     expects: Literal["answer", "keeping", "ignoring"]
     fact: str | None = None
     fact_owner: int | None = None
+    reminder: str | None = None
     at: float = 0
 
 
@@ -63,6 +65,8 @@ class Sent(NamedTuple):
     topic: int | None
     text: str
     buttons: dict[str, str]
+    receipt: str = ""
+    """From its first ⏰ on, which `text` then lacks. A reminder that has come is all this."""
 
 
 class Asked(NamedTuple):

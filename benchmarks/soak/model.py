@@ -13,8 +13,8 @@ from benchmarks.soak import answers
 from benchmarks.soak.answers import NONSENSE, OUTAGES, UNTIDY, Json
 from benchmarks.soak.faults import Dice, Saboteur
 from benchmarks.soak.journal import Asked, Journal, marks
-from tests.support.model import Call, FakeModel, completion
-from tests.support.server import Http
+from tests.support.model import Call, Calls, FakeModel, completion, delta
+from tests.support.server import HANG_UP, Events, Http
 
 TIMEOUT_SECS = 6
 THORN = "thorny"
@@ -23,7 +23,7 @@ FAULTS = (
     dict.fromkeys(UNTIDY, 0.01)
     | dict.fromkeys(NONSENSE, 0.004)
     | dict.fromkeys(OUTAGES, 0.003)
-    | {"slow": 0.01, "never answered": 0.001, "hung up": 0.003}
+    | {"slow": 0.01, "never answered": 0.001, "hung up": 0.003, "broke off": 0.003}
 )
 
 
@@ -77,6 +77,10 @@ class Model(FakeModel):
         if fault == "hung up":
             raise ConnectionResetError
         time.sleep({"slow": 0.5, "never answered": 3 * TIMEOUT_SECS + 1}.get(fault, 0))
+        if fault == "broke off":
+            return Http(200, Events([delta(content="Half an ans"), HANG_UP]))
+        if "calls" in good and fault not in UNTIDY | NONSENSE | OUTAGES:
+            return Calls([(c["name"], c["arguments"]) for c in good["calls"]]).answering(call)
         return (UNTIDY | NONSENSE | OUTAGES).get(fault, completion)(json.dumps(good))
 
     def _fault(self, worker: str, kind: str, call: Call) -> str | None:
@@ -91,9 +95,13 @@ class Model(FakeModel):
 
     def _good_answer(self, call: Call) -> tuple[str, list[str], Json]:
         """Told apart by content: a worker that was refused JSON mode names no schema."""
-        draft, last = f"d{next(self._drafts)}q", call.messages[-1]["content"]
+        draft = f"d{next(self._drafts)}q"
+        last = next(m["content"] for m in reversed(call.messages) if m["role"] == "user")
         if "</context>" in last:
-            tags = marks(last.rpartition("</context>")[2], "m")
+            newest = last.rpartition("</context>")[2]
+            tags, wanted = marks(newest, "m"), marks(newest, "r")
+            if wanted and not call.results:
+                return "reply", tags, answers.setting(wanted, draft)
             return "reply", tags, self._reply(call, draft, tags)
         data = call.data
         if "transcript" in data:
@@ -105,7 +113,11 @@ class Model(FakeModel):
         return "tidying", marks(last), wipe if wipes else answers.tidying(data, draft)
 
     def _reply(self, call: Call, draft: str, tags: list[str]) -> Json:
-        if call.context.get("turn_is_optional") and self._dice.random.random() < 0.7:
+        if (
+            not call.tools
+            and call.context.get("turn_is_optional")
+            and self._dice.random.random() < 0.7
+        ):
             return {"reply": self._dice.random.choice(["", "NOTHING"])}
         oddity = self._dice.fault("model", {"long reply": 0.004, "reaction": 0.02})
         good: Json = {"reply": answers.reply(draft, tags, long=oddity == "long reply")}

@@ -1,9 +1,15 @@
 """Safeguards that a run can take out of its workers, to show that the checker notices."""
 
+from thinkmate_core.domain.changes.kinds import OfAgenda
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.chat.seen import Seen
+from thinkmate_core.domain.reminders.requests import ReminderRequest
 from thinkmate_core.domain.values import LONG_AGO, Lease
+from thinkmate_core.flows.asker import Asker
+from thinkmate_core.flows.changes.making import make
 from thinkmate_core.flows.chat import lease
+from thinkmate_core.flows.reminders import setting
+from thinkmate_core.flows.services import Services
 from thinkmate_core.store import profiles
 
 
@@ -26,7 +32,20 @@ def _without_generation_check() -> None:
     _replace(profiles, "new_generation", lambda: "constant")
 
 
+def _without_staging() -> None:
+    """A reminder is also stored as soon as the model asks for it."""
+    planned = setting.set_reminder
+
+    async def at_once(services: Services, asker: Asker, request: ReminderRequest) -> OfAgenda:
+        change = await planned(services, asker, request)
+        await make(services, asker, change)
+        return change
+
+    _replace(setting, "set_reminder", at_once)
+
+
 MUTANTS = {
+    "staging": _without_staging,
     "deduplication": _without_deduplication,
     "lease": _without_lease_condition,
     "generation": _without_generation_check,

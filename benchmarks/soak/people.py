@@ -50,7 +50,14 @@ class Person:
 
     def script(self, messages: int) -> Iterator[None]:
         """Yields between steps. A person erases once, so each fixed text answers one command."""
-        usual = {self._talk: 78, self._burst: 15, self._edit: 4, self._album: 1, self._noise: 2}
+        usual = {
+            self._talk: 73,
+            self._ask: 5,
+            self._burst: 15,
+            self._edit: 4,
+            self._album: 1,
+            self._noise: 2,
+        }
         rare = [self._erase, *self._random.sample([self._block, self._upgrade, self._talk], 1)]
         due = {step: self._random.randrange(messages - 6) for step in rare}
         while self._count < messages or due:
@@ -61,6 +68,13 @@ class Person:
 
     def _talk(self) -> None:
         self._post(self._write(self._place(), plants=self._random.random() < 0.25))
+
+    def _ask(self) -> None:
+        """For a reminder, which takes a tool."""
+        said, update = self._write(None)
+        said.reminder = f"r{next(self._marks)}q"
+        update["message"]["text"] = said.text = f"{said.text} remind: {said.reminder}"
+        self._post((said, update))
 
     def _burst(self) -> None:
         place = self._place()

@@ -16,6 +16,7 @@ def judge(evidence: Evidence) -> bool:
         "each command is answered": answers.commands_are_answered(),
         "each reply arrives whole": answers.replies_arrive_whole(),
         "repeats come only from the documented window": answers.repeats_are_in_the_window(),
+        "each change happens once, as its receipt says": answers.changes_happen_once(),
         "each message is in the buffer or the archive": check_storage.messages_are_kept(evidence),
         "each fact is stored once, under its owner": check_storage.facts_are_stored_once(evidence),
         "nothing erased is back": check_storage.nothing_erased_is_back(evidence),

@@ -43,7 +43,9 @@ class Telegram(FakeTelegram):
         if answer.status == 200 and (call := self._request.message):
             chat, topic = call.params["chat_id"], call.params.get("message_thread_id")
             first_id = next((old for old, new in list(self.moved.items()) if new == chat), chat)
-            self._show(Sent(time.time(), invocation, first_id, topic, call.text, call.buttons))
+            text, *receipt = call.text.partition("⏰")
+            where = (time.time(), invocation, first_id, topic)
+            self._show(Sent(*where, text.strip(), call.buttons, "".join(receipt)))
             if self._dice.fault("telegram", {"accepted, never answered": 0.002}):
                 time.sleep(TIMEOUT_SECS + 1)
             else:

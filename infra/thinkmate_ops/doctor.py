@@ -100,6 +100,9 @@ def _work(work: Health, settings: Settings) -> Iterator[Finding]:
         "answers; if both do, raise ReplyConcurrency.": work.overdue_replies,
         f"Overdue memory jobs: {memory_jobs}. Look for errors in the log; if there are none, "
         "raise MemoryConcurrency.": memory_jobs,
+        f"Overdue exports and resets: {work.overdue_handovers}. Look for errors in the log.": (
+            work.overdue_handovers
+        ),
         f"Parked turns: {work.parked_turns}. The model failed to learn from them, and is asked "
         "again daily. Try a stronger LLM_EXTRACTION_MODEL.": work.parked_turns,
         "Today's tokens are spent. Raise TOTAL_DAILY_TOKENS, or wait for midnight UTC.": (
