@@ -108,6 +108,13 @@ def test_a_stop_outlives_the_worker_that_it_was_meant_for(bot):
     assert bot.model.log == []
 
 
+def test_what_is_written_after_a_stop_is_answered(bot):
+    update = bot.send("hi")
+    stopped = {"chat": update["message"]["chat"], "draft_id": update["message"]["message_id"]}
+    bot.post(bot.updates.wrap("stopped_message_generation", stopped))
+    assert bot.say("no, I meant this") == ["re: no, I meant this"]
+
+
 def test_a_group_gets_no_drafts_and_they_can_be_switched_off(bot):
     bot.say("@mate_bot hi", to=GROUP)
     bot.configure(STREAM_REPLIES="false")

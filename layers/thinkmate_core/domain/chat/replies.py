@@ -28,6 +28,8 @@ class Replies(Section):
     """Set while a batch is being halved, to find the entry that the filter refuses."""
     stopped: int | None = None
     """The draft whose Stop was pressed."""
+    stopped_after: int | None = None
+    """Telegram's id of the newest message at that moment."""
     prompt_limit: PromptLimit | None = None
 
     # Worked out at every save, and indexed: see schedule.py.

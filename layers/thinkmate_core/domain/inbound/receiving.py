@@ -70,10 +70,9 @@ def accept_edit(chat: Chat, new: Entry, standing: Standing) -> bool:
 def accept_stop(chat: Chat, draft_id: int) -> None:
     """The reply step acts on it, since it knows which messages the draft was answering."""
     saved = {message_id for message in chat.replies.outbox for message_id in message.answers}
-    if any(
-        e.owed and e.telegram_id == draft_id and e.message_id not in saved for e in chat.messages
-    ):
-        chat.replies.stopped = draft_id
+    waiting = [e.telegram_id or 0 for e in chat.messages if e.owed and e.message_id not in saved]
+    if draft_id in waiting and chat.replies.stopped != draft_id:
+        chat.replies.stopped, chat.replies.stopped_after = draft_id, max(waiting)
 
 
 def accept_command(chat: Chat, command: Command, at: Occasion) -> bool:

@@ -90,11 +90,12 @@ def add_receipt(chat: Chat, bundle_id: str, receipt: Receipt | None, at: Occasio
 
 
 def stop(chat: Chat, batch: Batch) -> bool:
-    """True if its Stop was pressed. The messages stay, and are owed nothing."""
+    """True if its Stop was pressed. The messages stay, and those before it are owed nothing."""
     stopped = batch.draft_id is not None and chat.replies.stopped == batch.draft_id
     if stopped:
-        chat.settle(batch.ids)
-        chat.replies.stopped = None
+        last = chat.replies.stopped_after or batch.draft_id or 0
+        chat.settle([e.message_id for e in batch.entries if (e.telegram_id or 0) <= last])
+        chat.replies.stopped = chat.replies.stopped_after = None
         chat.replies.note_progress()
     return stopped
 
