@@ -13,7 +13,7 @@ from thinkmate_core.domain.values import FORMAT_VERSION, Lease
 from thinkmate_core.store.db import Database, Document, Store
 from thinkmate_core.store.versioned import Versioned, new_token
 
-REMINDER_AUTHORS = ("reminders.author_id", "fired.author_id")
+AUTHORS = ("reminders.author_id", "fired.author_id", "bundles.user_id")
 
 
 def versioned(store: Store, chat_id: int, document: Document | None) -> Versioned[Chat]:
@@ -110,7 +110,7 @@ async def groups_with(db: Database, user_id: int) -> set[int]:
     """The groups whose buffers hold something by this person, to them, or quoted from them."""
     fields = ("sender_id", "to_user_id", "quote.sender_id")
     theirs = [{f"messages.{field}": user_id} for field in fields]
-    theirs += [{field: user_id} for field in REMINDER_AUTHORS]
+    theirs += [{field: user_id} for field in AUTHORS]
     return {chat for chat in await db.chat_buffers.distinct("_id", {"$or": theirs}) if chat < 0}
 
 

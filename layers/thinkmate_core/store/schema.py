@@ -22,7 +22,7 @@ def indexes(audit_retention_days: float) -> dict[str, list[IndexModel]]:
             IndexModel("messages.sender_id"),
             IndexModel("messages.to_user_id", sparse=True),
             IndexModel("messages.quote.sender_id", sparse=True),
-            *(IndexModel(field, sparse=True) for field in chats.REMINDER_AUTHORS),
+            *(IndexModel(field, sparse=True) for field in chats.AUTHORS),
         ],
         "user_profiles": [
             IndexModel(field, partialFilterExpression={"_id": {"$lt": 0}})

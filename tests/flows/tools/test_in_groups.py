@@ -74,6 +74,32 @@ def test_a_private_item_reaches_shared_memory_only_by_a_press(bot):
     assert bot.facts(GROUP) == ["We meet at noon"]
 
 
+@pytest.mark.parametrize("long_ago", [False, True])
+def test_a_private_item_that_is_forgotten_leaves_no_offer_in_a_group(bot, long_ago):
+    bot.teach("Is quitting in March")
+    bot.say("/share on")
+    bot.act(calling("remember", text="Ilka is quitting"), "note my news", **HERE)
+    if long_ago:  # The offer is all that the group still has of them.
+        bot.say("/share off")
+        bot.db.chat_buffers.update_one({"_id": GROUP}, {"$set": {"messages": []}})
+        bot.db.archived_turns.delete_many({"chat_id": GROUP})
+    bot.say("/forget quitting")
+    bot.press("Forget them")
+
+    assert "quitting" not in bot.everything_stored()
+    assert "out of date" in bot.press("Confirm", **HERE)[0]
+
+
+def test_forgetting_a_shared_item_takes_no_other_members_messages(bot):
+    bot.say("the pizza place shuts at nine", by=TOMAS, **HERE)
+    bot.say("/remember pizza", **HERE)
+    bot.say("/forget pizza", **HERE)
+    bot.press("Forget them", **HERE)
+
+    assert bot.facts(GROUP) == [] and bot.buffer(GROUP) == ["the pizza place shuts at nine"]
+    assert "private" in bot.result_of(calling("forget", query="vegan"), **HERE)["status"]
+
+
 def test_remember_and_recall_work_in_the_groups_scope(bot):
     assert "for this group" in bot.say("/remember The hut code is 4711", **HERE)[0]
     assert "4711" in bot.say("/recall hut code", by=TOMAS, **HERE)[0]

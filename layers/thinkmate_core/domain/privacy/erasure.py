@@ -163,6 +163,8 @@ def erase_turns(chat: Chat, erasure: Erasure, cut: Cut, shared: Sequence[Item] =
         m for m in chat.replies.outbox if not (m.receipt and ids.intersection(m.answers))
     ]
     if not cut.in_view:
+        # A change that waits for their press may have been written from private memory.
+        chat.ledger.bundles = [b for b in chat.ledger.bundles if b.user_id != owner_id]
         _withdraw_answers_to(chat, owner_id)
         return
     for entry in chat.messages:
@@ -170,6 +172,12 @@ def erase_turns(chat: Chat, erasure: Erasure, cut: Cut, shared: Sequence[Item] =
         theirs = entry.quote and entry.quote.sender_id in (owner_id, 0)
         if theirs or entry.message_id in cut.quote_ids:
             entry.quote = None
+    came = [reminder.text for reminder in chat.agenda.fired if reminder.id in cut.reminder_ids]
+    chat.replies.outbox = [
+        m
+        for m in chat.replies.outbox
+        if m.kind != "reminder" or not any(text in m.text for text in came)
+    ]
     chat.agenda.drop(cut.reminder_ids)
     if erasure.everything:
         chat.agenda.drop([reminder.id for reminder in chat.reminders_of(owner_id)])

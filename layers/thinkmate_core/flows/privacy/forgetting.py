@@ -134,7 +134,8 @@ async def forget(
             asked_in if chat_id == user_id else (),
         )
         cut.item_ids, taken = [item.id for item in named], set(cut.message_ids)
-        if cut.in_view or cut.message_ids or profile.share_enabled:
+        offered = any(bundle.user_id == user_id for bundle in chat.ledger.bundles)
+        if cut.in_view or cut.message_ids or profile.share_enabled or offered:
             cuts.append(cut)
         gone.items.extend(named)
         gone.entailed.extend(i for i in shared if taken.intersection(i.source_message_ids))

@@ -35,6 +35,9 @@ async def forget_shared(services: Services, asker: Asker, asked: Confirmation) -
         return None
     items, chat = with_versions(chosen, live, old), asker.chat.value
     restating = await stating(services, chat, chat.id, [Phrase(item.text) for item in items])
+    own = [turn for turn in restating if turn.concerns(asker.user_id)]
+    if own != restating and not await _is_an_admin(services, asker):
+        restating = own  # Or anyone could erase others' messages, by remembering a word of them.
     taken = turns_behind(items, restating, chat, asker.user_id) | set(asked.message_ids)
     archived = await archive.with_successors(services.db, chat.id, taken)
     ids = with_answers(taken, chat.messages) | with_answers(taken, archived)
@@ -52,11 +55,16 @@ async def forget_shared(services: Services, asker: Asker, asked: Confirmation) -
 async def _theirs(services: Services, asker: Asker, items: list[Item]) -> list[Item]:
     """Those that they may change. If there are some and that is none of them, they are told."""
     own = [item for item in items if asker.user_id in item.authors]
+    if own == items or await _is_an_admin(services, asker):
+        return items
+    if not own:
+        raise Denied("author_or_admin")
+    return own
+
+
+async def _is_an_admin(services: Services, asker: Asker) -> bool:
     try:
-        if own != items:
-            await asker.must_own(services, [])
+        await asker.must_be_an_admin(services)
     except Denied:
-        if not own:
-            raise
-        return own
-    return items
+        return False
+    return True

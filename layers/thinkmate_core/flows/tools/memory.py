@@ -19,6 +19,8 @@ from thinkmate_core.llm.prompts.prompting import as_data
 
 RESULT_CHARS, TURN_CHARS = 16_000, 1000
 MATCHES_TOLD = 15
+NOTHING = "nothing has all of these words. Try fewer, or others"
+NOTHING_SHARED = f"in shared memory {NOTHING}. What is about them they must forget in private"
 
 
 async def search_memory(desk: Desk, given: DatedQuery) -> Result:
@@ -53,7 +55,8 @@ async def remember(desk: Desk, given: Remember) -> Result:
 async def forget(desk: Desk, given: Query) -> Result:
     matches = await forgettable(desk.services, desk.asker, one_line(given.query))
     if not any(matches):
-        return {"matches": [], "status": "nothing has all of these words. Try fewer, or others"}
+        desk.had_a_refusal = True
+        return {"matches": [], "status": NOTHING_SHARED if desk.view else NOTHING}
     desk.to_forget = desk.to_forget.joined(matches) if desk.to_forget else matches
     things = [(item.id, describe(item)) for item in matches.items]
     things += [(reminder.id, reminder.text) for reminder in matches.reminders]
