@@ -83,7 +83,9 @@ class ReminderChange(_Change[Reminder]):
             return old is not None and bool(agenda.cancel(old.id))
         if not agenda.find(after.id) and agenda.is_full:
             return False
-        if after.due_at <= now and self.undoes:  # What it missed while it was gone stays missed.
+        if old and before and after.due_at == before.due_at and _same_times(old, after):
+            after.due_at = before.due_at = old.due_at  # It may have come round since.
+        elif after.due_at <= now and self.undoes:  # What it missed while it was gone stays missed.
             after.due_at = after.next_after(now) or after.due_at
         if not self.is_empty:
             agenda.put(after.model_copy(deep=True))
@@ -109,6 +111,10 @@ Change = Annotated[OfProfile | OfAgenda, Field(discriminator="kind")]
 def new_zone(change: Change) -> str | None:
     moves = isinstance(change, PreferenceChange) and change.field == "timezone"
     return str(change.after) if moves and change.after else None
+
+
+def _same_times(one: Reminder, other: Reminder) -> bool:
+    return _apart_from_due(one) | {"text": other.text} == _apart_from_due(other)
 
 
 def _apart_from_due(reminder: Reminder) -> dict[str, Any]:

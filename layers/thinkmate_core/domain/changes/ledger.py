@@ -1,7 +1,7 @@
 """Changes that wait: for their reply to be saved, for a confirm button, or for an Undo."""
 
 from collections.abc import Collection, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from thinkmate_core.domain.changes import receipts
 from thinkmate_core.domain.changes.kinds import Change, OfAgenda, ReminderChange, ZoneWait, new_zone
@@ -34,6 +34,9 @@ class Bundle(Stored):
     receipt: Receipt | None = None
     """For the same work, if it runs again after a crash."""
 
+    def is_fresh(self, now: datetime) -> bool:
+        return now < self.at + KEPT_FOR
+
     def button(self, label: str) -> Button:
         return button(label, BUTTON_KEY, self.user_id, self.id)
 
@@ -45,8 +48,11 @@ class Ledger(Section):
         return next((bundle for bundle in self.bundles if bundle.id == bundle_id), None)
 
     def add(self, bundle: Bundle) -> None:
-        fresh = [b for b in self.bundles if b.id != bundle.id and b.at > bundle.at - KEPT_FOR]
-        self.bundles = [*fresh, bundle][-BUNDLES_KEPT:]
+        others = [b for b in self.bundles if b.id != bundle.id]
+        self.bundles = [*others, bundle][-BUNDLES_KEPT:]
+
+    def expire(self, now: datetime) -> None:
+        self.bundles = [bundle for bundle in self.bundles if bundle.is_fresh(now)]
 
     def carry_out(
         self, bundle_id: str, work_id: str, agenda: Agenda, held: Collection[int], at: Occasion

@@ -1,5 +1,7 @@
 """Saying exactly what changed. Only code writes these lines."""
 
+import re
+
 from thinkmate_core.domain.changes.kinds import (
     Change,
     MemoryChange,
@@ -44,10 +46,17 @@ def without_forgeries(reply: str, texts: Texts) -> str:
         for key, text in catalogue(texts.locale).items()
         if key.startswith("receipt_") or key == "reminder_set"
     )
-    lines = reply.splitlines(keepends=True)
-    return "".join(
-        s for s in lines if not s.replace("*", "").lstrip(_DRESSING).startswith(starts)
-    ).strip()
+    # Bold may open or close anywhere in one, and an emoji may lack its variation selector.
+    loosely = (r"[*\ufe0f]*".join(map(re.escape, s.replace("\ufe0f", ""))) for s in starts)
+    forgery = re.compile("|".join(loosely))
+    kept = []
+    for whole in reply.split("\n"):
+        found = forgery.search(whole)
+        if not found:
+            kept.append(whole)
+        elif before := whole[: found.start()].rstrip(_DRESSING):
+            kept.append(before)
+    return "\n".join(kept).strip()
 
 
 def _of_memory(change: MemoryChange, texts: Texts) -> str:
@@ -67,7 +76,8 @@ def _of_preference(change: PreferenceChange, texts: Texts) -> str:
         "00:00-00:00": "value_off",
     }
     value = texts(words[change.after]) if change.after in words else change.after
-    return texts("receipt_preference", name=texts(f"preference_{change.field}"), value=value)
+    key = "receipt_preference_kept" if change.is_empty else "receipt_preference"
+    return texts(key, name=texts(f"preference_{change.field}"), value=value)
 
 
 def _of_reminder(change: ReminderChange, texts: Texts, zone: str | None) -> str:

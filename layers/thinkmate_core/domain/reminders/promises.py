@@ -1,5 +1,7 @@
 """Telling a promise of a reminder, which may be empty, from mere talk."""
 
+from datetime import timedelta
+
 import regex
 
 _PROMISE = regex.compile(
@@ -8,13 +10,26 @@ _PROMISE = regex.compile(
     regex.IGNORECASE,
 )
 _FIGURE_OF_SPEECH = regex.compile(r"remind you (that|how|why|what)\b", regex.IGNORECASE)
+_A_LISTING = regex.compile(r"\byou (already |still )?have (a|one) reminder set", regex.IGNORECASE)
 _SENTENCE_START = regex.compile(r"(?<=[.!?…] |\n)")
+_COMES_AGAIN = {"tomorrow": timedelta(days=1), "next week": timedelta(weeks=1)}
+_ABOUT = timedelta(hours=12)
 
 
-def without_promises(reply: str, *, asked: bool) -> str:
-    """The rest may matter more. Unless one was `asked` for, "I'll remind you that" is just talk."""
-    return "".join(
-        sentence
-        for sentence in _SENTENCE_START.split(reply)
-        if not _PROMISE.search(sentence) or (not asked and _FIGURE_OF_SPEECH.search(sentence))
-    )
+def without_promises(
+    reply: str, *, asked: bool, has_some: bool = False, again_in: timedelta | None = None
+) -> str:
+    """The rest may matter more. Unless one was `asked` for, "I'll remind you that" is just talk.
+
+    `again_in` is the time until the one that has just come repeats.
+    """
+    next_time = [w for w, gap in _COMES_AGAIN.items() if again_in and abs(again_in - gap) < _ABOUT]
+
+    def is_empty_promise(sentence: str) -> bool:
+        return bool(_PROMISE.search(sentence)) and not (
+            (not asked and _FIGURE_OF_SPEECH.search(sentence))
+            or (has_some and _A_LISTING.search(sentence))
+            or any(words in sentence.lower() for words in next_time)
+        )
+
+    return "".join(s for s in _SENTENCE_START.split(reply) if not is_empty_promise(s))

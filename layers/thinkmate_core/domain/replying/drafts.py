@@ -48,6 +48,7 @@ def save(chat: Chat, batch: Batch, draft: Draft, at: Occasion) -> None:
     chat.limits.replies_to(last.sender_id, settings, at.now).count += 1
     chat.replies.outage_told = []
     chat.replies.note_progress()
+    chat.ledger.expire(at.now)
     draft.trimmed.note(chat, last.topic_id, at)
     if all(entry.message_id in batch.ids for entry in chat.messages if entry.owed):
         chat.replies.batch_limit = None
@@ -129,7 +130,13 @@ def _withdraw_promises(chat: Chat, reply: Outgoing, acts: Acts, at: Occasion) ->
     asked = after_one or any("remind me" in text for text in said)
     if chat.agenda.reminders and not asked:
         return  # A promise may be about one that exists.
-    rest = without_promises(reply.text, asked=asked)
+    again = chat.agenda.find(chat.agenda.fired[-1].id) if after_one else None
+    rest = without_promises(
+        reply.text,
+        asked=asked,
+        has_some=bool(chat.agenda.reminders),
+        again_in=again.due_at - at.now if again else None,
+    )
     if rest != reply.text:
         waiting = any(isinstance(change, ZoneWait) for change in changes)
         reply.text = rest.strip()

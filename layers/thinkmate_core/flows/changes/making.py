@@ -24,7 +24,11 @@ async def make(services: Services, asker: Asker, change: Change) -> bool:
 async def press(services: Services, asker: Asker, bundle_id: str) -> Receipt | None:
     """A confirm or an Undo button. None when it is out of date."""
     bundle = asker.chat.value.ledger.find(bundle_id)
-    if bundle is None or bundle.user_id != asker.user_id:
+    if (
+        bundle is None
+        or bundle.user_id != asker.user_id
+        or not bundle.is_fresh(services.clock.now())
+    ):
         return None
     return await asker.chat.change(await carrying_out(services, bundle, asker.work_id))
 

@@ -51,13 +51,15 @@ async def change_reminder(
         and now < fired.due_at + SNOOZABLE_FOR
     ):
         old = None
-    subject = old or (fired and fired.snoozed(now))
+    subject = old or (fired and fired.snoozed(fired.due_at))
     if subject is None:
         raise Denied("no_such_reminder")
     await asker.must_own(services, [subject.author_id])
     new = remake(subject, request, await _zone(services, asker), now, _said_at(services, asker))
     if not old and new.due_at <= now and not request.in_minutes:
         raise Denied("reminder_unclear")
+    if not old and new.rule:  # Done and Snooze, under the one that came, must leave it alone.
+        new.id = asker.new_id(new.text)
     return ReminderChange(before=old, after=new) if old else _adding(agenda, new)
 
 

@@ -46,5 +46,7 @@ async def converse(desk: Desk, tools: Sequence[Tool], fitting: Fitting, preview:
     desk.had_a_refusal |= any(c.name in TOOLS and TOOLS[c.name].changes for c in answer.calls)
     if not answer.reply and not has_something_to_show():
         raise BadAnswer("the model called tools to the end, and never answered")
+    if not answer.reply and not desk.had_a_refusal:  # Some models say it all beside the call.
+        answer.reply = steps[-1][0].reply
     answer.reaction = answer.reaction or next((a.reaction for a, _ in steps if a.reaction), None)
     return answer

@@ -4,7 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from thinkmate_core.domain.changes import receipts
-from thinkmate_core.domain.changes.kinds import Change, PreferenceChange, ZoneWait, new_zone
+from thinkmate_core.domain.changes.kinds import (
+    Change,
+    MemoryChange,
+    PreferenceChange,
+    ZoneWait,
+    new_zone,
+)
 from thinkmate_core.domain.messages.entries import has_outside_text
 from thinkmate_core.domain.privacy.group_view import GroupView
 from thinkmate_core.domain.privacy.matches import Matches
@@ -35,6 +41,8 @@ class Desk:
     def waits(self) -> bool:
         """For a confirm button: another's words may be behind it, or it would tell a secret."""
         said, staged = self.asker.said, self.asker.staged
+        if any(e.off_record for e in said) and any(isinstance(c, MemoryChange) for c in staged):
+            return True  # With memory off, only they can say that something is to be kept.
         texts = [c.after.text for c in staged if c.after and not isinstance(c, PreferenceChange)]
         return has_outside_text(said) or bool(self.view and self.view.would_tell(texts, said))
 
