@@ -8,14 +8,14 @@ from datetime import datetime
 
 from thinkmate_core.errors import CapCrowded, CapReached, Filtered, ModelError, TooLong
 from thinkmate_core.flows.services import Services
-from thinkmate_core.llm.request import Meter, Request, T
+from thinkmate_core.llm.request import CHARS_A_TOKEN, Meter, Request, T
 from thinkmate_core.store import reports, usage
 from thinkmate_core.store.db import DatabaseError
 from thinkmate_core.telemetry import logger
 
 # Left of the invocation after a call, for saving and sending its result.
 RESERVE_SECS = 12
-CHARS_A_TOKEN, USUAL_ANSWER_TOKENS, TOKENS_A_SECOND_OF_SPEECH = 4, 300, 25
+USUAL_ANSWER_TOKENS, TOKENS_A_SECOND_OF_SPEECH = 300, 25
 
 # The long-polling ThinkMate's names, so that its rows and counters carry on.
 _METRIC_NAMES = {"checkin": "proactive_checkin", "consolidation": "memory_consolidation"}
@@ -109,7 +109,8 @@ async def _metered(
         raise
     finally:
         unanswered = isinstance(failure, ModelError) and not meter.answers
-        tokens = meter.prompt_tokens + meter.completion_tokens or (0 if unanswered else estimate)
+        counted = meter.prompt_tokens + meter.completion_tokens + meter.guessed_tokens
+        tokens = counted or (0 if unanswered else estimate)
         status = _count(services, purpose, failure, tokens, time.monotonic() - began)
         row = {
             "user_id": next(iter(payers), 0),

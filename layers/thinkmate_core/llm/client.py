@@ -103,7 +103,6 @@ class ModelClient:
     async def _attempt(self, request: Request[T], model: str, meter: Meter) -> T:
         meter.model = model
         completion = await self._create(request, model, meter)
-        completion.count(meter)
         completion.check()
         if request.talk:
             answer = request.output.model_validate(self._answer(completion, request.talk, model))
@@ -131,8 +130,9 @@ class ModelClient:
         while True:
             meter.attempts += 1
             body = body_for(request, model, dialect, self._settings)
+            completion = Completion()
             try:
-                completion = await post(self._sdk, model, body, _listener(request, dialect))
+                await post(self._sdk, model, body, completion, _listener(request, dialect))
             except Refusal as refusal:
                 complaint = classify(refusal.status, refusal.body, request.words())
                 if not dialect.adapt(complaint, request.purpose, body):
@@ -140,6 +140,8 @@ class ModelClient:
             else:
                 self._dialects[model] = replace(dialect, steps_as_text=False)
                 return completion
+            finally:  # What broke off or was cancelled has been paid for too.
+                completion.count(meter, request.sizes()["messages"])
 
 
 def _listener(request: Request[T], dialect: Dialect) -> Callable[[str], None]:

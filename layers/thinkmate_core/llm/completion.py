@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from thinkmate_core.errors import BadAnswer, Filtered, ModelDown, TooLong, Withheld
-from thinkmate_core.llm.request import Meter
+from thinkmate_core.llm.request import CHARS_A_TOKEN, Meter
 from thinkmate_core.llm.talk import ToolCall
 
 # DeepSeek and OpenRouter refuse a tool's result without these.
 _ECHOED = ("reasoning_content", "reasoning_details")
 _WITHHELD = ("content_filter", "sensitive", "refusal", "safety", "prohibited_content")
+_FAILED = ("error", "network_error", "insufficient_system_resource", "abort")
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Completion:
     usage: dict[str, Any] = field(default_factory=dict)
     calls: list[ToolCall] = field(default_factory=list)
     echo: dict[str, Any] = field(default_factory=dict)
+    _thought_chars: int = 0
     _by_index: dict[int, ToolCall] = field(default_factory=dict)
 
     def take(self, data: dict[str, Any]) -> None:
@@ -34,6 +36,8 @@ class Completion:
             self.finish = str(choice.get("finish_reason") or self.finish).lower()
             self.refused = self.refused or bool(message.get("refusal"))
             self.text += _text_of(message.get("content"))
+            thought = message.get("reasoning") or message.get("reasoning_content") or ""
+            self._thought_chars += len(str(thought))
             for name in _ECHOED:
                 if (piece := message.get(name)) is not None:
                     self.echo[name] = self.echo[name] + piece if name in self.echo else piece
@@ -57,8 +61,11 @@ class Completion:
         if extra := piece.get("extra_content"):
             call.echo = {"extra_content": extra}
 
-    def count(self, meter: Meter) -> None:
+    def count(self, meter: Meter, sent_chars: int) -> None:
         """Some servers count reasoning, which is paid for, only in the total."""
+        if self.has_choice and not self.usage:
+            written = len(self.text) + sum(len(call.arguments) for call in self.calls)
+            meter.guessed_tokens += (sent_chars + self._thought_chars + written) // CHARS_A_TOKEN
         prompt = self.usage.get("prompt_tokens") or 0
         rest = (self.usage.get("total_tokens") or 0) - prompt
         details = self.usage.get("prompt_tokens_details") or {}
@@ -72,15 +79,16 @@ class Completion:
         """Raises unless the model finished. Part of an answer is never used."""
         if not self.has_choice:
             raise ModelDown("the server answered 200 with no choices")
-        if self.finish == "error":
+        if self.finish in _FAILED:
             raise ModelDown("the server failed partway through its answer")
-        if self.finish.startswith("content_filter:"):  # Gemini's way of refusing a prompt.
+        blocked = self.finish.startswith("content_filter:")  # Gemini's, for prompts and answers.
+        if blocked and not self.text:
             raise Filtered("the prompt was blocked")
-        if self.refused or self.finish in _WITHHELD:
+        if blocked or self.refused or self.finish in _WITHHELD:
             raise Withheld("the answer was withheld")
-        if self.finish == "model_length":
+        if self.finish in ("model_length", "model_context_window_exceeded"):
             raise TooLong("the answer did not fit the context")
-        if self.finish == "length" or self.finish.startswith("function_call_filter"):
+        if self.finish.startswith(("length", "max_tokens", "function_call_filter")):
             raise BadAnswer("the answer was cut off")
 
 

@@ -13,7 +13,7 @@ Message = dict[str, Any]
 Purpose = Literal[
     "reply", "checkin", "extraction", "group_extraction", "compression", "consolidation", "vision"
 ]
-PICTURE_CHARS = 4000
+PICTURE_CHARS, CHARS_A_TOKEN = 4000, 4
 
 
 @dataclass(frozen=True)
@@ -59,5 +59,7 @@ class Meter:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cached_tokens: int = 0
+    guessed_tokens: int = 0
+    """Of answers that came with no count, as a stream that breaks does."""
     raw_chars: int = 0
     parsed_chars: int = 0

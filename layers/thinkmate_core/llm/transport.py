@@ -18,10 +18,14 @@ class Refusal(Exception):
 
 
 async def post(
-    sdk: openai.AsyncOpenAI, model: str, body: Body, on_text: Callable[[str], None]
-) -> Completion:
+    sdk: openai.AsyncOpenAI,
+    model: str,
+    body: Body,
+    completion: Completion,
+    on_text: Callable[[str], None],
+) -> None:
     """Not the SDK's own stream, which hides whether it ended or broke, and needs every index."""
-    completion, create = Completion(), sdk.chat.completions.with_streaming_response.create
+    create = sdk.chat.completions.with_streaming_response.create
     rest = {name: value for name, value in body.items() if name != "messages"}
     try:
         async with create(model=model, messages=body["messages"], extra_body=rest) as response:
@@ -33,7 +37,6 @@ async def post(
         raise Refusal(error.status_code, error.body) from None
     except httpx2.TransportError:
         raise BrokeOff("the connection broke during the answer") from None
-    return completion
 
 
 async def _read_events(
@@ -53,4 +56,6 @@ def _unless_error(data: Any) -> Any:
     """A gateway that has already answered 200 puts its provider's error in the body."""
     if error := data.get("error") or (data.get("choices") or [{}])[0].get("error"):
         raise Refusal(200, error)
+    if data.get("object") == "error":  # Mistral and vLLM have no wrapper.
+        raise Refusal(200, data)
     return data
