@@ -2,11 +2,20 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
 
-from thinkmate_core.errors import CapCrowded, CapReached, Filtered, ModelError, TooLong
+from thinkmate_core.errors import (
+    BadAnswer,
+    CapCrowded,
+    CapReached,
+    Filtered,
+    ModelDown,
+    ModelError,
+    TooLong,
+    Withheld,
+)
 from thinkmate_core.flows.services import Services
 from thinkmate_core.llm.request import CHARS_A_TOKEN, Meter, Request, T
 from thinkmate_core.store import reports, usage
@@ -29,6 +38,28 @@ async def complete(services: Services, request: Request[T], *, payers: Sequence[
     model = services.model()
     async with _metered(services, request.purpose, payers, estimate, sizes) as meter:
         return await model.complete(request, meter, _time_for_a_call(services))
+
+
+@asynccontextmanager
+async def ruling_out_a_block(
+    services: Services, harmless: Callable[[], Request[T]], payers: Sequence[int]
+) -> AsyncIterator[None]:
+    """A filter that refuses a harmless request too is an outage, and no message is to blame."""
+    try:
+        yield
+    except Filtered:
+        request = harmless()
+        try:
+            await complete(services, request, payers=payers)
+        except Filtered:
+            blocked = ModelDown("the provider's filter refuses every request")
+            _raise_the_alarm(services, request.purpose, blocked)
+            raise blocked from None
+        except Withheld:
+            raise
+        except BadAnswer:  # A poor answer, but it got past the filter.
+            pass
+        raise
 
 
 async def embed(
@@ -163,7 +194,11 @@ def _count(
         tally.counts["llm.refusals"] += 1
         logger.info("A model refused its input", purpose=purpose, error=type(failure).__name__)
     elif isinstance(failure, ModelError):
-        tally.counts["llm.failures"] += 1
-        tally.alert("model_error", purpose=purpose, error=type(failure).__name__)
-        logger.warning("A model call failed", purpose=purpose, detail=str(failure))
+        _raise_the_alarm(services, purpose, failure)
     return status
+
+
+def _raise_the_alarm(services: Services, purpose: str, failure: ModelError) -> None:
+    services.tally.counts["llm.failures"] += 1
+    services.tally.alert("model_error", purpose=purpose, error=type(failure).__name__)
+    logger.warning("A model call failed", purpose=purpose, detail=str(failure))

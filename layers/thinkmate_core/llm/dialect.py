@@ -51,6 +51,8 @@ class Dialect:
                 self.refused.add(complaint.parameter)
                 if complaint.parameter == self.cap:
                     self.cap = "max_completion_tokens" if self.cap == "max_tokens" else "max_tokens"
+            case "too_long" if complaint.parameter and self.cap in body:
+                self.refused.add(self.cap)  # So small a context is limit enough.
             case _:
                 return False
         return True

@@ -52,7 +52,8 @@ _PHRASES: dict[Kind, str] = {
     "account": r"api.?key (is )?(not valid|invalid|expired)|(invalid|incorrect) api.?key"
     r"|(invalid|unknown|not a valid) model|model\b.{0,80}\bnot (found|exist)",
     "too_long": r"maximum (context|prompt) length|(prompt|input) is too long"
-    r"|exceeds the (maximum number of tokens|(available )?context)|range of input length",
+    r"|exceeds the (maximum number of tokens|(available )?context)|range of input length"
+    r"|exceed context limit",
     "filter": r"content exists risk|content (management|filtering) policy|flagged by moderation"
     r"|violates usage guidelines|inappropriate content",
     "schema": r"too many states|schema is too (complex|large|deep)|grammar is too large"
@@ -70,6 +71,8 @@ _OBJECTION = re.compile(
     r"unsupported|unknown|unrecogni|unexpected|invalid|deprecated|extra_forbidden|must be"
     r"|not (\w+ )?(support|permit|allow)|too large|less than|only the default"
 )
+# The room that was asked for the answer was counted too.
+_COUNTS_THE_ANSWER = r"max_(completion_)?tokens|in the (completion|output)|output tokens"
 _BY_PARAMETER: dict[str, Kind] = {"response_format": "format", "tools": "tools"}
 _ERRORS: dict[Kind, type[ModelError]] = {
     "filter": Filtered,
@@ -111,6 +114,8 @@ def classify(status: int, body: object, sent: str = "") -> Complaint:
         status = code
     said = _Said(_message(error).lower(), sent.lower())
     kind = _by_code(status, error) or _by_phrase(status, said)
+    if kind == "too_long" and said.has(_COUNTS_THE_ANSWER):
+        return Complaint(kind, status, "max_tokens")
     if kind is None and status in _REFUSED:
         if name := _parameter(error, said):
             return Complaint("parameter", status, name)

@@ -6,21 +6,15 @@ from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.chat.memory_work import Segment
 from thinkmate_core.domain.jobs import Job
 from thinkmate_core.domain.memory import extraction
-from thinkmate_core.domain.memory.extraction import Lesson, Proposal
+from thinkmate_core.domain.memory.extraction import Lesson
 from thinkmate_core.domain.memory.items import scope_of
-from thinkmate_core.domain.memory.profile import Profile
-from thinkmate_core.domain.messages.entries import Turn
 from thinkmate_core.domain.messages.updates import PLACEHOLDER_IDS
-from thinkmate_core.errors import Filtered, TooLong
-from thinkmate_core.flows import model_calls
 from thinkmate_core.flows.chat.lease import Holder
+from thinkmate_core.flows.memory.proposing import propose
 from thinkmate_core.flows.memory.retiring import archive_retired
 from thinkmate_core.flows.services import Services
 from thinkmate_core.flows.wake import wake_for_compression
-from thinkmate_core.llm.prompts import extraction_prompt
 from thinkmate_core.store import archive, erasures, profiles
-
-FEW_TURNS = 4
 
 
 async def extract_segment(services: Services, holder: Holder, segment: Segment, job: Job) -> None:
@@ -50,15 +44,7 @@ async def _with_lessons(services: Services, chat_id: int, segment: Segment) -> S
     turns = [t for t in await archive.by_id(db, chat_id, segment.message_ids) if not t.refused]
     present = {chat_id, *(turn.sender_id for turn in turns)}
     owners = {owner_id: owner for owner_id, owner in owners.items() if owner_id in present}
-    budget = services.settings.user_memory_budget_chars
-    try:
-        proposals, shown = await _proposed(services, chat_id, owners, turns, budget)
-    except (Filtered, TooLong) as error:
-        # The memory may be at fault. A long segment is halved first, which loses less.
-        halve = isinstance(error, TooLong) and len(turns) > FEW_TURNS
-        if halve or not any(owner.items for owner in owners.values()):
-            raise
-        proposals, shown = await _proposed(services, chat_id, owners, turns, 0)
+    proposals, shown = await propose(services, chat_id, owners, turns)
     lessons = [
         extraction.check(
             p, owners[p.owner_id], turns, chat_id=chat_id, saw_memory=p.owner_id in shown
@@ -67,21 +53,6 @@ async def _with_lessons(services: Services, chat_id: int, segment: Segment) -> S
         if p.owner_id in owners
     ]
     return segment.model_copy(update={"lessons": lessons, "skipped": len(proposals) - len(lessons)})
-
-
-async def _proposed(
-    services: Services, chat_id: int, owners: dict[int, Profile], turns: list[Turn], budget: int
-) -> tuple[list[Proposal], set[int]]:
-    """Also says whose memory the model was shown."""
-    if not any(turn.is_own_words() for turn in turns):
-        return [], set()
-    if chat_id > 0:
-        direct = extraction_prompt.extraction(owners[chat_id], turns, budget)
-        answer = await model_calls.complete(services, direct, payers=[chat_id])
-        return [answer.proposal(chat_id)], {chat_id} if budget else set()
-    request, shown = extraction_prompt.group_extraction(chat_id, owners, turns, budget)
-    shared = await model_calls.complete(services, request, payers=[chat_id])
-    return shared.proposals(chat_id), shown
 
 
 def _keep(segment: Segment, chat: Chat) -> None:

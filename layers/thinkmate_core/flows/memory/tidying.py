@@ -5,7 +5,7 @@ from thinkmate_core.domain.memory import tidying_runs
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.memory.tidying import Tidying
 from thinkmate_core.domain.memory.tidying_runs import TidyingKind
-from thinkmate_core.errors import CapReached, ModelError
+from thinkmate_core.errors import CapReached, ModelError, TooLong
 from thinkmate_core.flows import model_calls
 from thinkmate_core.flows.memory.retiring import archive_retired
 from thinkmate_core.flows.services import Services
@@ -15,6 +15,7 @@ from thinkmate_core.store import due, profiles
 
 # A scan's jobs are spread out, so that extractions do not queue behind them all.
 SCAN_JOBS_A_SECOND = 2
+SMALLEST_SHARE = 0.1
 
 
 async def scan(services: Services) -> int:
@@ -52,5 +53,12 @@ async def tidy_up(services: Services, job: Job) -> None:
 
 
 async def _proposed(services: Services, kind: TidyingKind, profile: Profile, scope: str) -> Tidying:
-    request = tidying_prompt.request_for(kind, profile, scope, services.settings)
-    return (await model_calls.complete(services, request, payers=[profile.id])).tidying()
+    """A model with a small context is shown only the newest items."""
+    share = 1.0
+    while True:
+        request = tidying_prompt.request_for(kind, profile, scope, services.settings, share)
+        try:
+            return (await model_calls.complete(services, request, payers=[profile.id])).tidying()
+        except TooLong:
+            if (share := share / 2) < SMALLEST_SHARE:
+                raise

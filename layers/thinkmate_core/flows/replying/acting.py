@@ -31,7 +31,9 @@ async def converse(desk: Desk, tools: Sequence[Tool], fitting: Fitting, preview:
             raise BadAnswer("the reply is empty")
 
     async def ask(messages: list[Message]) -> Answer:
-        talk = Talk(tools if fitting.has_tools else (), tuple(steps), last, preview.writing)
+        talk = Talk(
+            tools if fitting.has_tools else (), fitting.fitted(steps), last, preview.writing
+        )
         request = Request("reply", Answer, messages, check=check, insist=True, talk=talk)
         return await model_calls.complete(services, request, payers=desk.asker.payers)
 

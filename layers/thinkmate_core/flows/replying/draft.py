@@ -54,14 +54,15 @@ async def draft_reply(services: Services, holder: Holder, batch: Batch, preview:
     material = await _material(desk, chat, batch, owner, tools)
     fitting = Fitting(services.settings, material, services.clock.now())
     said: GroupReply
-    if batch.addressed:
-        said = await converse(desk, tools, fitting, preview)
-    else:
-        said = await fitting.ask(
-            lambda messages: model_calls.complete(
-                services, Request("reply", GroupReply, messages), payers=asker.payers
+    async with model_calls.ruling_out_a_block(services, fitting.harmless, asker.payers):
+        if batch.addressed:
+            said = await converse(desk, tools, fitting, preview)
+        else:
+            said = await fitting.ask(
+                lambda messages: model_calls.complete(
+                    services, Request("reply", GroupReply, messages), payers=asker.payers
+                )
             )
-        )
     move = max(-LARGEST_MODEL_MOVE, min(LARGEST_MODEL_MOVE, said.affinity_delta or 0))
     return Draft(
         new_token(),

@@ -1,20 +1,24 @@
 """Asking again with less, when a prompt is too long or a filter objects to something in it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, TypeVar
 
 from thinkmate_core.domain.replying.trimmed import Trimmed
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.errors import Filtered, TooLong
+from thinkmate_core.errors import BadAnswer, Filtered, TooLong
+from thinkmate_core.llm.prompts.prompting import UNBOUNDED, as_data
 from thinkmate_core.llm.prompts.reply_prompt import Cut, Material, build
-from thinkmate_core.llm.request import Message
-from thinkmate_core.llm.talk import chars_of
+from thinkmate_core.llm.request import Message, Request
+from thinkmate_core.llm.talk import Answer, Step, Talk, chars_of
 
 R = TypeVar("R")
 
 # Each try is at most this share of the last, so that few are needed.
 SHRINKS_TO = 0.8
+# Of a size that was refused, the share that is expected to fit.
+NEARLY = 0.9
 _SMALLER = [
     Cut(),
     *(Cut(share**2, share**1.5, share) for share in (0.85, 0.7, 0.55, 0.4, 0.25, 0.1)),
@@ -22,7 +26,13 @@ _SMALLER = [
     *(Cut(0, 0, 0.01, newest, tools=False) for newest in (1, 0.5, 0.25, 0.1, 0)),
 ]
 # What is most likely at fault, and least missed, goes first.
-_SUSPECTS: list[dict[str, Any]] = [{"recall": 0}, {"history": 0}, {"memory": 0}]
+_SUSPECTS: list[dict[str, Any]] = [
+    {"recall": 0},
+    {"recall": 0, "history": 0},
+    {"recall": 0, "memory": 0},
+    {"recall": 0, "history": 0, "memory": 0},
+]
+SHORTEST_RESULT_CHARS = 500
 
 
 class Fitting:
@@ -31,48 +41,86 @@ class Fitting:
         self._rung, self._suspects = 0, iter(_SUSPECTS)
         self._cleared: dict[str, Any] = {}
         self._messages = self._build()
-        self._was_too_long = self._history_refused = False
+        self._refused: list[list[Message]] = []
+        self._refused_size = self._result_chars = 0
+        self._passed: Trimmed | None = None
+        self._result_limit = UNBOUNDED
         if limit := material.chat.replies.chars_that_fit(settings, now):
-            self._shrink_to(limit)
+            self._shrink_to(limit, sparing_tools=False)
 
     @property
     def trimmed(self) -> Trimmed:
-        return Trimmed(self._size() if self._was_too_long else None, self._history_refused)
+        """As of the first round: the results of tools are not in the next message's prompt."""
+        return self._passed or Trimmed()
 
     @property
     def has_tools(self) -> bool:
         return _SMALLER[self._rung].tools
 
+    def fitted(self, steps: Sequence[Step]) -> list[Step]:
+        """With their results cut to what there is room for."""
+        longest = max((len(result) for step in steps for result in step.results), default=0)
+        self._result_chars = min(longest, self._result_limit)
+        return [Step(answer, list(map(self._cut, results))) for answer, results in steps]
+
     async def ask(self, call: Callable[[list[Message]], Awaitable[R]]) -> R:
         """Raises Filtered only when the newest messages are refused by themselves."""
         while True:
             try:
-                return await call(self._messages)
+                answer = await call(self._messages)
             except TooLong:
-                self._was_too_long, size = True, self._size()
-                self._shrink_to(SHRINKS_TO * size)
-                if self._size() >= size:
+                if not self._make_room():
                     raise
             except Filtered:
+                if self._passed is not None:
+                    raise BadAnswer("the filter refused what a tool found") from None
                 if not self._leave_out_a_suspect():
                     raise
+            else:
+                if self._passed is None:
+                    self._passed = Trimmed(self._size_to_keep(), "history" in self._cleared)
+                return answer
 
-    def _shrink_to(self, chars: float) -> None:
+    def harmless(self) -> Request[Answer]:
+        """The same instructions, with nothing that a person wrote."""
+        bare = replace(self._material, newest=(), context={})
+        system = build(self._settings, bare, Cut(0, 0, 0, tools=False))[0]
+        return Request("reply", Answer, [system, {"role": "user", "content": "Hello"}], talk=Talk())
+
+    def _make_room(self) -> bool:
+        if self._result_chars > SHORTEST_RESULT_CHARS:
+            self._result_limit = self._result_chars // 2
+            return True
+        self._refused_size = self._size()
+        self._shrink_to(SHRINKS_TO * self._refused_size, sparing_tools=True)
+        return self._size() < self._refused_size
+
+    def _cut(self, result: str) -> str:
+        limit = self._result_limit
+        return result if len(result) <= limit else as_data({"cut_short": result[:limit]})
+
+    def _size_to_keep(self) -> int | None:
+        """Losing the tools is a long step down, which a shorter message may not have to take."""
+        if not self._refused_size:
+            return None
+        return max(self._size(), 0 if self.has_tools else int(NEARLY * self._refused_size))
+
+    def _shrink_to(self, chars: float, *, sparing_tools: bool) -> None:
         """The newest message is cut only once it has been refused with nothing else to give."""
-        refused = self._size() if self._was_too_long else None
         while self._size() > chars and self._rung + 1 < len(_SMALLER):
-            if _SMALLER[self._rung + 1].newest < 1 and self._size() != refused:
+            cut = _SMALLER[self._rung + 1]
+            dear = cut.newest < 1 or (sparing_tools and self.has_tools and not cut.tools)
+            if dear and self._size() != self._refused_size:
                 return
             self._rung += 1
             self._messages = self._build()
 
     def _leave_out_a_suspect(self) -> bool:
-        refused = self._messages
         for suspect in self._suspects:
-            self._cleared |= suspect
+            self._refused.append(self._messages)
+            self._cleared = suspect
             self._messages = self._build()
-            if self._messages != refused:
-                self._history_refused = "history" in suspect
+            if self._messages not in self._refused:
                 return True
         return False
 

@@ -85,11 +85,11 @@ def build(settings: Settings, material: Material, cut: Cut) -> list[Message]:
     chat, budget = material.chat, settings.user_memory_budget_chars
     subject = "this group" if chat.is_group else "them"
     memory = _memory(partial(compile_memory, material.owner), material.owner.items, budget, cut)
+    name = f" ({as_data(material.name)})" if cut.memory else ""
     system = [
         standing_instructions(settings, group=chat.is_group, manner=_manner(material, cut)),
         _wishes(material.owner) if cut.memory else "",
-        f"# What you remember about {subject} ({as_data(material.name)})\n"
-        + (memory or "Nothing yet."),
+        f"# What you remember about {subject}{name}\n" + (memory or "Nothing yet."),
     ]
     items = material.about_the_author
     context = material.context | {

@@ -15,11 +15,12 @@ COMPRESSION_TARGET = 0.8
 
 
 def request_for(
-    purpose: TidyingKind, profile: Profile, scope: str, settings: Settings
+    purpose: TidyingKind, profile: Profile, scope: str, settings: Settings, share: float = 1
 ) -> Request[Compression]:
     """One scope a call, so that the model cannot carry words from one chat into another."""
     budget = settings.user_memory_budget_chars
     items = newest_within(profile.in_scope(scope), 2 * budget)
+    items = newest_within(items, int(share * sum(len(item.text) for item in items)))
     data: dict[str, object] = {
         "about": "a group chat" if profile.id < 0 else "a person",
         "items": [
