@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.strategies import NOW, ZONES
+from thinkmate_core.domain.reminders.agenda import Agenda
 from thinkmate_core.domain.reminders.reminder import Reminder
 from thinkmate_core.domain.reminders.requests import ReminderRequest, make_reminder, remake
 from thinkmate_core.domain.reminders.wording import when
@@ -181,3 +182,14 @@ def test_a_count_leaves_out_the_times_that_have_passed():
 def test_a_first_monday_of_the_week_is_refused_and_not_read_as_every_monday():
     with pytest.raises(Denied, match="bad_rule"):
         made("2030-01-07T09:00", "FREQ=WEEKLY;BYDAY=1MO")
+
+
+@pytest.mark.parametrize(("offset", "time"), [("+01:00", "09:00"), ("-04:00", "15:00")])
+def test_an_offset_is_kept_unless_it_is_only_the_zones_own_from_another_season(offset, time):
+    assert local_times(made(f"2030-07-01T09:00{offset}", None), 1) == [f"2030-07-01 {time}"]
+
+
+def test_a_request_that_release_1_left_waiting_means_local_time_as_it_did_then():
+    agenda = Agenda(awaiting_zone=[ReminderRequest(text="x", at="2030-07-01T09:00:00Z")])
+    [reminder] = agenda.move_to("Asia/Tokyo", EARLY).reminders
+    assert local_times(reminder, 1) == ["2030-07-01 09:00"]

@@ -1,5 +1,6 @@
 """A chat's reminders: setting, changing and coming due."""
 
+import re
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from thinkmate_core.domain.values import Section, digest, normalised
 from thinkmate_core.errors import Denied
 
 FIRED_KEPT = 20
+_OFFSET = re.compile(r"(Z|[+-]\d\d:?\d\d)$")
 
 
 class Scheduled(NamedTuple):
@@ -108,6 +110,8 @@ class Agenda(Section):
     def _set(
         self, request: ReminderRequest, reminder_id: str, zone: str, now: datetime
     ) -> Reminder:
+        if request.at and not request.rrule:  # Only release 1.0 let an offset wait, and ignored it.
+            request = request.model_copy(update={"at": _OFFSET.sub("", request.at)})
         made = make_reminder(request, reminder_id, zone, now, now)
         if twin := self.twin_of(made):
             return twin

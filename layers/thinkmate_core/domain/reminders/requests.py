@@ -114,6 +114,14 @@ def _named_zone(request: ReminderRequest) -> str | None:
     return one_zone(request.timezone) if request.timezone else None
 
 
+def _is_out_of_season(time: datetime, zone: str | None, now: datetime) -> bool:
+    """A model copies today's offset onto a date after the clocks have changed."""
+    offset, theirs = time.utcoffset(), zone_of(zone)
+    if not offset or offset != now.astimezone(theirs).utcoffset():
+        return False
+    return offset != time.astimezone(theirs).utcoffset()
+
+
 def _first_time(
     request: ReminderRequest, zone: str | None, said_at: datetime
 ) -> tuple[datetime, bool]:
@@ -125,6 +133,8 @@ def _first_time(
             first = datetime.fromisoformat((request.at or "").strip().upper())
         else:
             raise Denied("reminder_unclear")
+        if not request.in_minutes and _is_out_of_season(first, zone, said_at):
+            first = first.replace(tzinfo=None)
         exact = first.tzinfo is not None
         first = first.astimezone(zone_of(zone)) if exact else first.replace(tzinfo=zone_of(zone))
     except (ValueError, OverflowError):
