@@ -93,10 +93,13 @@ def test_a_private_item_that_is_forgotten_leaves_no_offer_in_a_group(bot, long_a
 def test_forgetting_a_shared_item_takes_no_other_members_messages(bot):
     bot.say("the pizza place shuts at nine", by=TOMAS, **HERE)
     bot.say("/remember pizza", **HERE)
+    bot.model.script("reply", "pizza")
+    bot.say("@mate_bot what is noted?", by=TOMAS, **HERE)
     bot.say("/forget pizza", **HERE)
     bot.press("Forget them", **HERE)
 
-    assert bot.facts(GROUP) == [] and bot.buffer(GROUP) == ["the pizza place shuts at nine"]
+    assert bot.facts(GROUP) == []
+    assert bot.buffer(GROUP) == ["the pizza place shuts at nine", "@mate_bot what is noted?"]
     assert "private" in bot.result_of(calling("forget", query="vegan"), **HERE)["status"]
 
 

@@ -94,3 +94,15 @@ def test_a_reminder_that_is_forgotten_while_it_waits_to_be_sent_is_not_sent(bot)
     bot.say("/forget pill")
     bot.press("Forget them")
     assert bot.wait(HOUR) == [] and "pill" not in bot.everything_stored()
+
+
+def test_two_reminders_ask_for_the_zone_once(bot):
+    first, second = (calling("set_reminder", text=t, at="2030-03-28T09:00") for t in ("a", "b"))
+    assert bot.act(first + second)[0].count("I need your time zone") == 1
+
+
+def test_after_an_undo_the_model_is_not_left_to_believe_the_receipt(bot):
+    pill(bot)
+    bot.press("Undo")
+    bot.say("is it still set?")
+    assert bot.model.log[-1].context["reminders_already_set"] == "none"

@@ -78,7 +78,9 @@ class Ledger(Section):
                 followed, said = _follow(agenda, zone, at)
                 done, notes = done + followed, notes + said
         done = [change for change in done if _is_news(change, done, agenda)]
-        lines = [*(receipts.line(change, at.texts, bundle.zone) for change in done), *notes]
+        waits = [change for change in done if isinstance(change, ZoneWait)]
+        told = [change for change in done if change not in waits] + waits[:1]  # Ask once.
+        lines = [*(receipts.line(change, at.texts, bundle.zone) for change in told), *notes]
         bundle.done_by, bundle.changes = work_id, []
         bundle.receipt = Receipt(text="\n".join(lines), buttons=self._undoing(bundle, done, at))
         return bundle.receipt

@@ -35,7 +35,7 @@ async def forget_shared(services: Services, asker: Asker, asked: Confirmation) -
         return None
     items, chat = with_versions(chosen, live, old), asker.chat.value
     restating = await stating(services, chat, chat.id, [Phrase(item.text) for item in items])
-    own = [turn for turn in restating if turn.concerns(asker.user_id)]
+    own = [turn for turn in restating if turn.role == "assistant" or turn.concerns(asker.user_id)]
     if own != restating and not await _is_an_admin(services, asker):
         restating = own  # Or anyone could erase others' messages, by remembering a word of them.
     taken = turns_behind(items, restating, chat, asker.user_id) | set(asked.message_ids)

@@ -101,8 +101,10 @@ async def _material(
     history = history_for(chat, batch.last.topic_id, trusted=view.trusted if view else None)
     wrote = [e.created_at for e in chat.messages if e.role == "user" and not e.owed]
     last_wrote = None if view else max(wrote, default=owner.last_interaction_at)
+    # A receipt stays in the history after its Undo.
+    unset = "none" if any(entry.receipt for entry in history) else ""
     context = time_context(services.clock.now(), zone, last_wrote) | {
-        "reminders_already_set": _reminders(chat, services.texts) if tools else [],
+        "reminders_already_set": (_reminders(chat, services.texts) or unset) if tools else [],
         "reminders_waiting_for_their_timezone": [
             clip(request.text, REMINDER_CHARS)
             for request in chat.agenda.awaiting_zone[-REMINDERS_SHOWN:]
