@@ -60,6 +60,15 @@ def test_a_fact_is_found_corrected_and_put_back(bot, shed):
     assert "Lives in Madrid" not in bot.facts()
 
 
+def test_a_fact_is_corrected_by_its_words_with_no_search(bot):
+    bot.teach("Lives in Pune", "Lives in Pune with a cat")
+    [said] = bot.act(calling("remember", text="Lives in Madrid", replaces="lives in pune"))
+
+    assert "“Lives in Pune” is now “Lives in Madrid”" in said
+    assert sorted(bot.facts()) == ["Lives in Madrid", "Lives in Pune with a cat"]
+    assert "error" in bot.result_of(calling("remember", text="Has a dog", replaces="cat"))
+
+
 def test_forgetting_waits_for_the_press_and_takes_the_asking_too(bot):
     bot.teach("Is seeing a lawyer", "Owns a zebra", "Rows")
     calls = (

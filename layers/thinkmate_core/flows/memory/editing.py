@@ -5,6 +5,7 @@ from thinkmate_core.domain.memory import editing
 from thinkmate_core.domain.memory.editing import Undone
 from thinkmate_core.domain.memory.items import Fact, Item, scope_of
 from thinkmate_core.domain.memory.profile import Profile
+from thinkmate_core.domain.values import normalised
 from thinkmate_core.errors import Denied
 from thinkmate_core.flows.asker import Asker
 from thinkmate_core.flows.memory.retiring import archive_retired
@@ -15,7 +16,7 @@ from thinkmate_core.store import retired
 async def remember(
     services: Services, asker: Asker, typed: str, replaces: str | None = None
 ) -> MemoryChange:
-    """In a group it is shared memory. `replaces` is the id of an item to correct."""
+    """In a group it is shared memory. `replaces` is an item to correct, by id or by its words."""
     text, now = editing.checked_text(typed), services.clock.now()
     told = Fact(
         id=asker.new_id(text),
@@ -45,7 +46,10 @@ async def _correct(services: Services, asker: Asker, told: Fact, old_id: str) ->
             for r in await retired.of_owner(services.db, owner_id, [old_id])
             if r.reason == "shed"
         ]
-        old = owner.find(old_id) or next(iter(shed), None)
+        # The prompt shows no ids, and a small model does not search for one first.
+        quoted = [i for i in owner.items if normalised(i.text) == normalised(old_id)]
+        quoted.sort(key=lambda item: item.scope != told.scope)
+        old = owner.find(old_id) or next(iter([*shed, *quoted]), None)
         if old and (asker.chat_id == asker.user_id or old.scope == told.scope):
             await asker.must_own(services, [owner_id, *old.authors])
             return MemoryChange(
@@ -53,7 +57,7 @@ async def _correct(services: Services, asker: Asker, told: Fact, old_id: str) ->
                 generation=owner.memory_generation,
                 before=old,
                 after=editing.corrected(old, told),
-                was_shed=not owner.find(old_id),
+                was_shed=not owner.find(old.id),
             )
     raise Denied("no_such_item")
 

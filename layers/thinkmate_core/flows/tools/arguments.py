@@ -55,7 +55,7 @@ class DatedQuery(Dates, Query):
 
 class Remember(Arguments):
     text: Words
-    replaces: Words | None = Field(None, description="id of the wrong item, from search_memory")
+    replaces: Words | None = Field(None, description="The wrong fact: its exact words, or its id")
 
 
 class Id(Arguments):
@@ -72,10 +72,10 @@ class Timing(Arguments):
 class NewReminder(Arguments):
     text: Words
     at: Words | None = Field(None, description="First time, YYYY-MM-DDTHH:MM, local")
-    in_minutes: float | None = Field(None, description="Instead of at")
+    in_minutes: float | None = Field(None, description="From now, instead of at. Needs no zone")
     timezone: Words | None = Field(None, description="IANA zone, only if they name one")
     rrule: Words | None = Field(
-        None, description="To repeat: RFC 5545, like FREQ=MONTHLY;BYDAY=1MO"
+        None, description="Only if it repeats: RFC 5545, like FREQ=MONTHLY;BYDAY=1MO"
     )
 
 

@@ -73,8 +73,10 @@ TOOLS = {
         Listed(
             set_preference,
             Preference,
-            "timezone: their town, when they say where they live. quiet_hours: 23:00-07:00. "
-            "checkins (you writing first), reactions: on or off. style: how you should write.",
+            "timezone: their town, when they say where they live. "
+            "quiet_hours (when not to write): 23:00-07:00. "
+            "checkins (you writing first), reactions: on or off. style: how you should write. "
+            "call_me: their name for you to use.",
             changes=True,
             in_groups=False,
         ),
