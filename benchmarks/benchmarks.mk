@@ -24,7 +24,7 @@ bench-recall-scale: $(READY) $(MEANING_READY)
 
 # These two talk to a real model: the local one, unless LLM_API_KEY or LLM_BASE_URL is set.
 check-model: $(READY)
-	$(BIN)/python benchmarks/real_model.py $(ARGS)
+	$(BIN)/python -m benchmarks.real_model $(ARGS)
 
 check-speech: $(READY) .venv-speech/.ready
 	@command -v espeak-ng && command -v ffmpeg || { echo "Install espeak-ng and ffmpeg."; exit 1; }

@@ -1,6 +1,7 @@
-"""Holds conversations with a real model through `thinkmate chat`, and shows what it remembered.
+"""Holds conversations with a real model, and shows what it did and what it remembered.
 
 With no model configured this is the local one. Each check has a throwaway database.
+`acting` judges requests in plain words, and `tuning` and `held-out` are its two parts.
 """
 
 import json
@@ -9,13 +10,18 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import click
 
+from benchmarks.acting import judging
+from thinkmate_core.telemetry import logger
 from thinkmate_ops.embedded.defaults import default_model
+from thinkmate_ops.embedded.model import THREADS
 from thinkmate_ops.embedded.mongod import running_mongod
 from thinkmate_ops.terminal.people import member
 
@@ -162,20 +168,28 @@ def _answered(transcript: str, asked: Sequence[str], words: Sequence[str]) -> li
     return [word in answer.lower() for word, answer in zip(words, answers, strict=True)]
 
 
+def acting(sets: Sequence[str] = tuple(judging.SETS)) -> bool:
+    logger.setLevel("WARNING")
+    with patch.dict(os.environ):  # Its queues must not outlive it.
+        return judging.check(os.environ["MONGODB_URI"], sets)
+
+
 CHECKS: dict[str, Callable[[], bool]] = {
-    check.__name__: check for check in (direct, recall, group, compression, consolidation)
+    check.__name__: check for check in (acting, direct, recall, group, compression, consolidation)
 }
+PARTS = {name: partial(acting, [name]) for name in judging.SETS}
 
 
 @click.command(help=__doc__)
-@click.argument("names", nargs=-1, type=click.Choice(list(CHECKS)))
-def main(names: Sequence[str]) -> None:
+@click.argument("names", nargs=-1, type=click.Choice([*CHECKS, *PARTS]))
+@click.option("--threads", type=click.IntRange(1), default=THREADS, help="For the local model.")
+def main(names: Sequence[str], threads: int) -> None:
     failed = []
     # The model is held here so that it stays loaded from one run of the command to the next.
-    with default_model(), TemporaryDirectory() as folder, running_mongod(Path(folder)) as uri:
+    with default_model(threads), TemporaryDirectory() as home, running_mongod(Path(home)) as uri:
         for name in names or CHECKS:
             os.environ.update(MONGODB_URI=uri, MONGODB_DB=name)
-            if not CHECKS[name]():
+            if not (CHECKS | PARTS)[name]():
                 failed.append(name)
     sys.exit(f"Fell short: {', '.join(failed)}" if failed else 0)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from thinkmate_core.config import load_settings
-from thinkmate_ops.embedded.model import running_model
+from thinkmate_ops.embedded.model import THREADS, running_model
 from thinkmate_ops.embedded.mongod import running_mongod
 from thinkmate_ops.folders import data_dir
 from thinkmate_ops.loopback import bypass_proxies
@@ -32,13 +32,13 @@ def default_database() -> Iterator[None]:
 
 
 @contextmanager
-def default_model() -> Iterator[None]:
+def default_model(threads: int = THREADS) -> Iterator[None]:
     settings = load_settings()
     if settings.llm_base_url or settings.llm_api_key:
         yield
         return
     bypass_proxies()
-    with running_model() as model:
+    with running_model(threads=threads) as model:
         os.environ.update(LLM_BASE_URL=model.base_url, LLM_MODEL=model.name)
         for other in {"llm_extraction_model", "llm_fallback_model"} & settings.model_fields_set:
             os.environ[other.upper()] = model.name
