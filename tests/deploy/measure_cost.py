@@ -24,7 +24,7 @@ class Month:
         self.bot, self.counts, self._dice = bot, Counter(), random.Random(1)
         self._words = ["".join(self._dice.sample(SYLLABLES, 3)) for _ in range(2000)]
         for kind in ("reply", "extraction", "compression", "consolidation"):
-            bot.model.always[kind] = self._answer
+            bot.model.always.setdefault(kind, self._answer)
 
     def prose(self, chars):
         return " ".join(self._dice.choices(self._words, k=chars // 7))
@@ -61,12 +61,14 @@ class Month:
 
     def _answer(self, call):
         if call.kind == "reply":
-            answer = {"reply": self.prose(REPLY_CHARS)}
+            answer = self.prose(REPLY_CHARS)
         elif call.kind == "extraction":
             answer = {"new_facts": facts_in(call.data["transcript"])}
         else:
             answer = {"merged": [], "profile_summary": self.prose(400)}
-        asked = len(call.text) + len(json.dumps(call.body["response_format"]))
+        asked = len(call.text) + len(
+            json.dumps(call.body.get("tools") or call.body["response_format"])
+        )
         self.counts[f"{call.kind} calls"] += 1
         self.counts[f"{call.kind} tokens in"] += asked / CHARS_A_TOKEN
         self.counts[f"{call.kind} tokens out"] += len(json.dumps(answer)) / CHARS_A_TOKEN
