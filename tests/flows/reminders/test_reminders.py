@@ -287,3 +287,31 @@ def test_a_backup_keeps_a_reminder_that_waits_for_a_zone(bot):
     bot.say("/timezone Berlin")
 
     assert until(bot, 2030, 3, 29, 17, 0, 1) == ["⏰ call Mum"]
+
+
+@pytest.mark.parametrize("undone", [False, True])
+def test_a_reminder_that_waits_for_a_zone_can_be_cancelled(bot, undone):
+    ask(bot, {"text": "call Mum", "at": "2030-03-29T18:00"})
+    bot.model.script(
+        "reply",
+        lambda call: calling(
+            "cancel_reminder", id=call.context["reminders_waiting_for_their_timezone"][0]["id"]
+        ),
+    )
+    assert "Cancelled: call Mum" in bot.say("never mind")[0]
+    if undone:
+        bot.press("Undo")
+
+    assert ("call Mum" in bot.say("/timezone Berlin")[0]) == undone
+
+
+def test_one_that_has_come_is_exported_and_can_be_snoozed_after_an_import(bot):
+    ask(bot, {"text": "tea", "in_minutes": 5})
+    bot.wait(301)
+    backup = bot.flow(export, ILKA)
+    bot.say("/reset confirm")
+    assert bot.press("Snooze 10 min") == ["That button is out of date."]
+    bot.flow(restore, backup, overwrite=True)
+
+    bot.press("Snooze 10 min")
+    assert bot.wait(601) == ["⏰ tea"]

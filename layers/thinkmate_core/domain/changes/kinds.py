@@ -100,7 +100,11 @@ class ZoneWait(_Change[ReminderRequest]):
     def apply(self, agenda: Agenda, _now: datetime) -> bool:
         if self.after:
             agenda.wait_for_zone(self.after)
-        return self.after is not None
+        elif self.before in agenda.awaiting_zone:
+            agenda.awaiting_zone.remove(self.before)
+        else:
+            return False
+        return True
 
 
 OfProfile = MemoryChange | PreferenceChange

@@ -78,7 +78,7 @@ class Ledger(Section):
                 followed, said = _follow(agenda, zone, at)
                 done, notes = done + followed, notes + said
         done = [change for change in done if _is_news(change, done, agenda)]
-        waits = [change for change in done if isinstance(change, ZoneWait)]
+        waits = [change for change in done if isinstance(change, ZoneWait) and change.after]
         told = [change for change in done if change not in waits] + waits[:1]  # Ask once.
         lines = [*(receipts.line(change, at.texts, bundle.zone) for change in told), *notes]
         bundle.done_by, bundle.changes = work_id, []
@@ -86,7 +86,13 @@ class Ledger(Section):
         return bundle.receipt
 
     def _undoing(self, bundle: Bundle, done: Sequence[Change], at: Occasion) -> list[list[Button]]:
-        real = [c for c in done if not (c.is_empty or c.undoes or isinstance(c, ZoneWait))]
+        real = [
+            change
+            for change in done
+            if not (
+                change.is_empty or change.undoes or (isinstance(change, ZoneWait) and change.after)
+            )
+        ]
         rows = []
         for place, change in enumerate(real):
             undo = Bundle(
@@ -103,7 +109,7 @@ class Ledger(Section):
 
 
 def _is_news(change: Change, done: Sequence[Change], agenda: Agenda) -> bool:
-    if isinstance(change, ZoneWait):
+    if isinstance(change, ZoneWait) and change.after:
         return change.after in agenda.awaiting_zone
     return not change.is_empty or not any(c.after == change.after and not c.is_empty for c in done)
 

@@ -10,6 +10,7 @@ from thinkmate_core.domain.changes.kinds import (
     ZoneWait,
 )
 from thinkmate_core.domain.memory.outline import describe
+from thinkmate_core.domain.reminders.requests import ReminderRequest
 from thinkmate_core.domain.reminders.wording import when
 from thinkmate_core.domain.text.catalogue import Texts, catalogue
 from thinkmate_core.domain.values import clip
@@ -27,6 +28,8 @@ def line(change: Change, texts: Texts, zone: str | None) -> str:
             return _of_preference(change, texts)
         case ReminderChange():
             return _of_reminder(change, texts, zone)
+        case ZoneWait(before=ReminderRequest(text=text)):
+            return texts("receipt_dropped", what=text)
         case ZoneWait():
             return texts("reminder_needs_zone")
 

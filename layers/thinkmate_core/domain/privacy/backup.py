@@ -65,6 +65,7 @@ class LeftInGroup(Stored):
 
     chat_id: TelegramId = Field(lt=0)
     reminders: list[Reminder] = Field([], max_length=MAX_REMINDERS)
+    reminders_fired: list[Reminder] = Field([], max_length=MAX_REMINDERS)
     items: list[AnyItem] = Field([], max_length=MAX_LIVE_ITEMS)
 
 
@@ -80,6 +81,7 @@ class Backup(Stored):
     archived_items: list[Retired] = []
     reminders: list[Reminder] = Field([], max_length=MAX_REMINDERS)
     reminders_awaiting_zone: list[ReminderRequest] = Field([], max_length=MAX_REMINDERS)
+    reminders_fired: list[Reminder] = Field([], max_length=MAX_REMINDERS)
     group_turns: list[SavedChat] = []
     left_in_groups: list[LeftInGroup] = []
     chat_members: list[SavedMember] = []
@@ -131,7 +133,8 @@ def _check(backup: Backup) -> None:
         )
     if len({item.id for item in profile.items}) < len(profile.items):
         raise BadBackup("two items have the same id")
-    reminders = [*backup.reminders, *(r for left in backup.left_in_groups for r in left.reminders)]
+    holders: list[Backup | LeftInGroup] = [backup, *backup.left_in_groups]
+    reminders = [r for held in holders for r in [*held.reminders, *held.reminders_fired]]
     for zone in filter(None, [profile.timezone, *(reminder.zone for reminder in reminders)]):
         if parse_zone(zone) != zone:
             raise BadBackup(f"{zone[:40]!r} is not a time zone as ThinkMate writes them")

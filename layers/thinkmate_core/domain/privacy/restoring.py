@@ -8,7 +8,7 @@ from typing import Literal
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.memory.items import Item
 from thinkmate_core.domain.memory.profile import Profile
-from thinkmate_core.domain.privacy.backup import BOOKKEEPING, Backup, SavedTurn
+from thinkmate_core.domain.privacy.backup import BOOKKEEPING, Backup, LeftInGroup, SavedTurn
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.domain.values import LONG_AGO, digest
 from thinkmate_core.errors import BadBackup
@@ -87,6 +87,7 @@ def take_up(
         entry.archived = not entry.off_record
     chat.messages[:0] = entries
     chat.agenda.restore(backup.reminders, backup.reminders_awaiting_zone)
+    chat.agenda.restore_fired(backup.reminders_fired)
 
 
 def unrestored(backup: Backup, parts: int, profile: Profile, chat: Chat) -> Counter[LeftOut]:
@@ -103,6 +104,12 @@ def unrestored(backup: Backup, parts: int, profile: Profile, chat: Chat) -> Coun
             "unknown": len(backup.model_extra or {}),
         }
     )
+
+
+def set_again(group: Chat, left: LeftInGroup, author_id: int) -> None:
+    theirs = {"author_id": author_id}
+    group.agenda.restore([r.model_copy(update=theirs) for r in left.reminders], [])
+    group.agenda.restore_fired([r.model_copy(update=theirs) for r in left.reminders_fired])
 
 
 def put_back(group: Profile, items: Sequence[Item], author_id: int) -> None:

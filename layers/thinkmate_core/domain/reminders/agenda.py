@@ -107,6 +107,10 @@ class Agenda(Section):
         self.awaiting_zone += [r for r in waiting if r not in self.awaiting_zone]
         del self.reminders[MAX_REMINDERS:], self.awaiting_zone[MAX_REMINDERS:]
 
+    def restore_fired(self, fired: Sequence[Reminder]) -> None:
+        known = {reminder.id for reminder in self.fired}
+        self.fired = [*(r for r in fired if r.id not in known), *self.fired][-MAX_REMINDERS:]
+
     def _set(
         self, request: ReminderRequest, reminder_id: str, zone: str, now: datetime
     ) -> Reminder:

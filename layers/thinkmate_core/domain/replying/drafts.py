@@ -138,7 +138,7 @@ def _withdraw_promises(chat: Chat, reply: Outgoing, acts: Acts, at: Occasion) ->
         again_in=again.due_at - at.now if again else None,
     )
     if rest != reply.text:
-        waiting = any(isinstance(change, ZoneWait) for change in changes)
+        waiting = any(isinstance(change, ZoneWait) and change.after for change in changes)
         reply.text = rest.strip()
         reply.offer = "" if waiting else at.texts("reminder_not_set")
 

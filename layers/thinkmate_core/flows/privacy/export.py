@@ -125,6 +125,7 @@ async def _write_head(services: Services, user_id: int, file: IO[bytes]) -> None
         user_profiles=profile,
         reminders=agenda.reminders,
         reminders_awaiting_zone=agenda.awaiting_zone,
+        reminders_fired=agenda.fired,
         left_in_groups=await _left_in_groups(services, user_id),
         chat_members=[SavedMember(**m) for m in await groups.memberships(services.db, user_id)],
     )
@@ -148,8 +149,13 @@ async def _left_in_groups(services: Services, user_id: int) -> list[LeftInGroup]
             for item in (await profiles.load(services.store, chat_id)).value.items
             if item.pinned and item.authors == [user_id]
         ]
-        if reminders or items:
-            found.append(LeftInGroup(chat_id=chat_id, reminders=reminders, items=items))
+        fired = [reminder for reminder in agenda.fired if reminder.author_id == user_id]
+        if reminders or fired or items:
+            found.append(
+                LeftInGroup(
+                    chat_id=chat_id, reminders=reminders, reminders_fired=fired, items=items
+                )
+            )
     return found
 
 

@@ -81,11 +81,10 @@ async def _restore_to_group(
     cleared_at = chat.value.memory.cleared_at
     if cleared_at and backup.exported_at <= cleared_at:
         return Counter({"cleared_things": len(left.reminders) + len(left.items)})
-    reminders = [reminder.model_copy(update={"author_id": user_id}) for reminder in left.reminders]
-    await chat.change(lambda group: group.agenda.restore(reminders, []))
+    await chat.change(lambda group: restoring.set_again(group, left, user_id))
     shared = await profiles.load(services.store, left.chat_id)
     await shared.change(lambda group: restoring.put_back(group, left.items, user_id))
-    return Counter({"reminders": sum(not chat.value.agenda.find(r.id) for r in reminders)})
+    return Counter({"reminders": sum(not chat.value.agenda.find(r.id) for r in left.reminders)})
 
 
 async def _restore_turns(

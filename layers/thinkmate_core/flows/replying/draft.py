@@ -106,7 +106,7 @@ async def _material(
     context = time_context(services.clock.now(), zone, last_wrote) | {
         "reminders_already_set": (_reminders(chat, services.texts) or unset) if tools else [],
         "reminders_waiting_for_their_timezone": [
-            clip(request.text, REMINDER_CHARS)
+            {"id": request.id, "text": clip(request.text, REMINDER_CHARS)}
             for request in chat.agenda.awaiting_zone[-REMINDERS_SHOWN:]
         ],
         "turn_is_optional": not batch.addressed,

@@ -51,7 +51,7 @@ class Desk:
             raise Denied("too_many_changes", limit=MOST_CHANGES)
         self.asker = replace(self.asker, staged=[*self.asker.staged, change])
         self.zone = new_zone(change) or self.zone
-        if isinstance(change, ZoneWait):
+        if isinstance(change, ZoneWait) and change.after:
             return {"status": "not set yet: it waits for their timezone. Ask where they live"}
         if self.waits:
             return {"status": "not done yet: they must press the Confirm button under your reply"}
