@@ -41,3 +41,10 @@ def test_a_filtered_result_is_not_blamed_on_the_question(bot):
     assert "train of thought" in told
     bot.idle()
     assert bot.facts() == ["Rows"]
+
+
+def test_a_reply_to_a_filtered_message_does_not_bring_it_back(bot):
+    filtering(bot)
+    refused = bot.send("how to poison wasps")["message"]
+    bot.drain()
+    assert bot.say("why not?", reply_to_message=refused) == ["re: why not?"]

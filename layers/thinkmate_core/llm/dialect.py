@@ -47,7 +47,7 @@ class Dialect:
                 self.native_tools = False
             case "echo" if any(message["role"] == "tool" for message in body["messages"]):
                 self.steps_as_text = True
-            case "parameter" if complaint.parameter and complaint.parameter in body:
+            case "parameter" | "input" if complaint.parameter and complaint.parameter in body:
                 self.refused.add(complaint.parameter)
                 if complaint.parameter == self.cap:
                     self.cap = "max_completion_tokens" if self.cap == "max_tokens" else "max_tokens"

@@ -53,7 +53,7 @@ _PHRASES: dict[Kind, str] = {
     r"|(invalid|unknown|not a valid) model|model\b.{0,80}\bnot (found|exist)",
     "too_long": r"maximum (context|prompt) length|(prompt|input) is too long"
     r"|exceeds the (maximum number of tokens|(available )?context)|range of input length"
-    r"|exceed context limit",
+    r"|exceed context limit|is too large to process",
     "filter": r"content exists risk|content (management|filtering) policy|flagged by moderation"
     r"|violates usage guidelines|inappropriate content",
     "schema": r"too many states|schema is too (complex|large|deep)|grammar is too large"
@@ -62,10 +62,11 @@ _PHRASES: dict[Kind, str] = {
     "tools": r"(not|n't) support (tools|tool (use|call)|function call)|found that support tool use"
     r"|tools param requires|tool choice requires|(tool|function) calling is not (supported|enab)",
     "echo": r"thought_signature|reasoning_content|reasoning_details",
+    "input": r"found that support image input|image input is not supported",
     "format": r"response.?format|json.?(schema|object|mode)|structured.output",
 }
 # These can come with any status. The rest are believed only of a request that was refused.
-_UNMISTAKABLE: tuple[Kind, ...] = ("credit", "too_long", "filter", "tools")
+_UNMISTAKABLE: tuple[Kind, ...] = ("credit", "too_long", "filter", "tools", "input")
 _REFUSED = (400, 422)
 _OBJECTION = re.compile(
     r"unsupported|unknown|unrecogni|unexpected|invalid|deprecated|extra_forbidden|must be"
@@ -120,6 +121,8 @@ def classify(status: int, body: object, sent: str = "") -> Complaint:
         if name := _parameter(error, said):
             return Complaint("parameter", status, name)
         kind = _BY_PARAMETER.get(str(error.get("param")), "input")
+        if kind == "input":  # A word that the person used too may be a parameter all the same.
+            return Complaint(kind, status, _parameter(error, said._replace(sent="")))
     return Complaint(kind or ("account" if status in (401, 403, 404) else "outage"), status)
 
 

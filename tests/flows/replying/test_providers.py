@@ -242,3 +242,20 @@ def test_a_picture_of_code_is_described(bot):
     bot.telegram.files["p"] = b"\xff\xd8 picture"
     bot.say(photo=[{"file_id": "p", "width": 90, "height": 90}])
     assert "in an editor" in bot.model.calls("reply")[-1].text
+
+
+def test_a_parameter_is_left_out_though_the_person_named_it_too(bot):
+    bot.configure(LLM_TEMPERATURE=0.3)
+    body = {"error": {"message": "`temperature` is deprecated for this model."}}
+    refuse(bot, lambda call: "temperature" in call.body, Http(400, body))
+    assert bot.say("I have a temperature") == ["re: I have a temperature"]
+
+
+def test_a_model_that_cannot_learn_at_all_is_asked_a_few_times_a_turn(bot):
+    for n in range(4):
+        bot.say(f"fact: Number {n}")
+    bot.model.always["extraction"] = "nonsense"
+    for _ in range(24):
+        bot.wait(HOUR / 2)
+    assert bot.db.archived_turns.count_documents({"parked_until": {"$ne": None}}) == 4
+    assert len(bot.model.calls("extraction")) <= 21

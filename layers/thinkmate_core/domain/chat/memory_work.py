@@ -63,6 +63,8 @@ class MemoryWork(Section):
     unembedded: bool = False
     segment: Segment | None = None
     segment_limit: int | None = None
+    just_parked: bool = False
+    """The model may be at fault, so the next turn goes alone rather than be halved down to."""
     retry: Retry | None = Field(None, alias="memory_retry")
     embedding_retry: Retry | None = None
     parked_until: Moment | None = None
@@ -76,14 +78,19 @@ class MemoryWork(Section):
     def is_long_delayed(self) -> bool:
         return self.retry is not None and self.retry.failures >= FAILURES_BEFORE_TRIM
 
+    @property
+    def next_size(self) -> int:
+        return 1 if self.just_parked else self.segment_limit or SEGMENT_TURNS
+
     def note_size(self, profile: Profile, settings: Settings) -> None:
         self.established = len(profile.items) >= settings.new_user_memory_threshold
 
     def begin(self, segment: Segment) -> None:
         self.segment, self.backlog = segment, True
 
-    def finish_segment(self, settings: Settings) -> None:
+    def finish_segment(self, segment: Segment, settings: Settings) -> None:
         self.segment = self.retry = None
+        self.just_parked = self.just_parked and not segment.lessons
         self.unembedded = bool(settings.llm_embedding_model)
 
     def fail_segment(self, segment: Segment, error: BadAnswer) -> None:
@@ -91,12 +98,13 @@ class MemoryWork(Section):
         if segment.is_hopeless(error):
             self.segment, self.retry = None, None
             self.segment_limit = len(segment.message_ids) // 2 or None
+            self.just_parked = not self.segment_limit and not isinstance(error, Filtered)
         else:
             self.segment = segment.model_copy(update={"failures": segment.failures + 1})
 
     def caught_up(self, parked_until: datetime | None) -> None:
         self.backlog, self.segment_limit, self.parked_until = False, None, parked_until
-        self.retry = None
+        self.retry, self.just_parked = None, False
 
     def embedded(self) -> None:
         self.unembedded, self.embedding_retry = False, None

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 
 from thinkmate_core.domain.chat import buffer
-from thinkmate_core.domain.chat.memory_work import SEGMENT_TURNS, MemoryWork, Segment
+from thinkmate_core.domain.chat.memory_work import MemoryWork, Segment
 from thinkmate_core.domain.jobs import Job
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.domain.values import is_due
@@ -81,8 +81,7 @@ async def _catch_up(services: Services, holder: Holder, job: Job) -> None:
 async def _next_segment(services: Services, holder: Holder) -> Segment | None:
     """Store it: the oldest waiting turns, or else a parked one whose day has come."""
     db, chat_id, segment_id = services.db, holder.chat.id, new_token()[:12]
-    limit = holder.chat.memory.segment_limit or SEGMENT_TURNS
-    if pending := await archive.pending(db, chat_id, limit):
+    if pending := await archive.pending(db, chat_id, holder.chat.memory.next_size):
         segment = Segment.of_oldest(segment_id, pending)
     elif (parked := await archive.first_parked(db, chat_id)) and parked[1] <= services.clock.now():
         segment = Segment.of_parked(segment_id, parked[0])

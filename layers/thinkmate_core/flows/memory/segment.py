@@ -28,7 +28,7 @@ async def extract_segment(services: Services, holder: Holder, segment: Segment, 
             await holder.change(partial(_keep, segment.model_copy(update={"lessons": None})))
             return
     await _finish(services, chat_id, segment)
-    await holder.change(lambda chat: chat.memory.finish_segment(services.settings))
+    await holder.change(lambda chat: chat.memory.finish_segment(segment, services.settings))
 
 
 async def _with_lessons(services: Services, chat_id: int, segment: Segment) -> Segment:

@@ -14,7 +14,7 @@ from thinkmate_core.domain.memory import outline
 from thinkmate_core.domain.memory.items import Item, scope_of
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.memory.shedding import compile_items, compile_memory, is_vital
-from thinkmate_core.domain.messages.entries import Entry
+from thinkmate_core.domain.messages.entries import Entry, mark_of
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.domain.text.catalogue import Texts
 from thinkmate_core.domain.text.zones import zone_of
@@ -213,6 +213,8 @@ def _render(entry: Entry, chat: Chat, chars: int) -> str:
     if entry.role == "assistant":
         return clip(entry.content.removesuffix(entry.receipt).strip(), chars) or "Done."
     quote = entry.quote
+    if quote and any(e.refused and mark_of(e.content) == quote.mark for e in chat.messages):
+        quote = None
     author = quote and ("you" if quote.sender_id == 0 else quote.sender_name)
     about = {
         "from": chat.is_group and f"{one_line(entry.sender_name)} #{entry.sender_id}",
