@@ -78,6 +78,7 @@ def test_talk_about_code_is_no_machinery(text):
         'Sure:\n```json\n{"reply": "hi", "reaction": null}\n```',
         '{"reply": "hi", "mood": "glad"}',
         "hi <think>secret</think>",
+        'Okay.\n{"reply": "hi"}\nLet me know if you would like anything else from me!',
         "<think>`a</think>hi<think>that was `short`</think>",
     ],
 )
@@ -93,3 +94,13 @@ def test_a_call_in_a_fence_is_a_call():
 def test_a_second_thought_that_never_ends_is_no_answer():
     with pytest.raises(BadAnswer):
         read_answer("<think>one</think><think>two")
+
+
+def test_a_tag_in_an_envelope_may_be_escaped():
+    answer = read_answer(json.dumps({"reply": "hi <react>🔥</react>"}))
+    assert (answer.reply, answer.reaction) == ("hi", "🔥")
+
+
+def test_json_of_another_shape_is_no_answer_where_an_envelope_was_asked_for():
+    with pytest.raises(BadAnswer):
+        read_answer('{"action": "wait"}\nI will stay quiet', in_json=True)

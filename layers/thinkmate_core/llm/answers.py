@@ -32,8 +32,8 @@ _ENVELOPE = re.compile(r"""[{,]\s*["'](?:reply["']\s*:|calls["']\s*:\s*\[)""")
 _ENVELOPE_KEYS = {"calls", *GroupReply.model_fields}
 # An envelope comes bare, or in a fence that is marked as JSON or not at all.
 _OTHER_CODE = re.compile(r"```(?!json)[a-z]+\n.*?```|(?<!`)`[^`\n]+`(?!`)", re.DOTALL)
-# After an object, the rest of its sentence or a paragraph about it.
-_TALK_GOES_ON = re.compile(r",? +[a-z]|[`\s]*[^`\s].{40}", re.DOTALL)
+# After an object, the rest of its sentence or a paragraph about its code block.
+_TALK_GOES_ON = re.compile(r",? +[a-z]|\s*```\s*\S.{40}", re.DOTALL)
 _BARE_JSON = re.compile(r"""[{]\s*(?:["'}]|\Z)|\[\s*(?:[{]|\]\Z)""")
 _REPLY_SO_FAR = re.compile(r'"reply"\s*:\s*"((?:[^"\\]|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])*)')
 _UNDECIDED = re.compile(
@@ -52,8 +52,10 @@ def read_answer(raw: str, calls: Sequence[ToolCall] = (), *, in_json: bool = Fal
     made = [*calls, *(_call(found) for call in written for found in objects_in(call))]
     text = _less(_ECHOED_CONTEXT, text)[0]
     tags = {name.lower(): value for name, value in _TAG.findall(text)}
-    text = _less(_BROKEN_TAG, _TAG.sub("", text))[0]
     envelope, looks_like_one = _envelope_in(text, in_json)
+    if envelope is None:  # A tag inside one is read once its escapes are undone.
+        text = _less(_BROKEN_TAG, _TAG.sub("", text))[0]
+        envelope, looks_like_one = _envelope_in(text, in_json)
     if envelope is not None:
         inner, listed = envelope.get("reply") or "", envelope.get("calls") or []
         if isinstance(inner, dict | list):
@@ -69,7 +71,8 @@ def read_answer(raw: str, calls: Sequence[ToolCall] = (), *, in_json: bool = Fal
         for found, start, end in placed_objects(text)
         if found.keys() >= {"name", "arguments"}
     ]
-    if looks_like_one or _is_bare_json(text) or any(leads for _, leads in bare):
+    unasked = _BARE_JSON.match(text) and (in_json or not _words_follow(text))
+    if looks_like_one or unasked or any(leads for _, leads in bare):
         made += [_call(found) for found, _ in bare]
         if not made:
             raise BadAnswer("the answer is broken or unasked-for JSON")
@@ -120,12 +123,11 @@ def _envelope_in(text: str, in_json: bool) -> tuple[dict[str, Any] | None, bool]
     return None, bool(_ENVELOPE.search(prose))
 
 
-def _is_bare_json(text: str) -> bool:
-    """Not a sentence that begins with some."""
+def _words_follow(text: str) -> bool:
+    """After the JSON that it begins with."""
     with suppress(ValueError, RecursionError):
-        if re.match(r"\s+[^\W\d]", text[DECODER.raw_decode(text)[1] :]):
-            return False
-    return bool(_BARE_JSON.match(text))
+        return bool(re.match(r"\s+[^\W\d]", text[DECODER.raw_decode(text)[1] :]))
+    return False
 
 
 def _call(written: object) -> ToolCall:
