@@ -61,6 +61,10 @@ class Filtered(BadAnswer):
     """The provider's filter will not pass something in this input."""
 
 
+class WithheldTwice(Filtered):
+    """The filter stops every answer to this input. Unlike a refusal, each was paid for."""
+
+
 class Withheld(BadAnswer):
     """The filter stopped the answer. Another answer to the same input may pass."""
 

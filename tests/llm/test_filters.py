@@ -48,3 +48,11 @@ def test_a_reply_to_a_filtered_message_does_not_bring_it_back(bot):
     refused = bot.send("how to poison wasps")["message"]
     bot.drain()
     assert bot.say("why not?", reply_to_message=refused) == ["re: why not?"]
+
+
+def test_a_filter_that_withholds_every_answer_is_blamed_on_one_message_at_most(bot):
+    refuse(bot, lambda _: True, FILTERS[3])
+    bot.say("hello")
+    assert "train of thought" in bot.say("fact: Rows")[0]
+    bot.idle()
+    assert bot.facts() == ["Rows"]

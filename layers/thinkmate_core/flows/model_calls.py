@@ -15,6 +15,7 @@ from thinkmate_core.errors import (
     ModelError,
     TooLong,
     Withheld,
+    WithheldTwice,
 )
 from thinkmate_core.flows.services import Services
 from thinkmate_core.llm.request import CHARS_A_TOKEN, Meter, Request, T
@@ -42,12 +43,18 @@ async def complete(services: Services, request: Request[T], *, payers: Sequence[
 
 @asynccontextmanager
 async def ruling_out_a_block(
-    services: Services, harmless: Callable[[], Request[T]], payers: Sequence[int]
+    services: Services,
+    harmless: Callable[[], Request[T]],
+    payers: Sequence[int],
+    *,
+    first: bool = False,
 ) -> AsyncIterator[None]:
     """A filter that refuses a harmless request too is an outage, and no message is to blame."""
     try:
         yield
-    except Filtered:
+    except Filtered as error:
+        if first and isinstance(error, WithheldTwice):  # A third paid call waits for a pattern.
+            raise
         request = harmless()
         try:
             await complete(services, request, payers=payers)

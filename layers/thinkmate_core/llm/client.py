@@ -11,7 +11,15 @@ import httpx2
 import openai
 
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.errors import BrokeOff, Filtered, ModelDown, ModelError, TooLong, Withheld
+from thinkmate_core.errors import (
+    BrokeOff,
+    Filtered,
+    ModelDown,
+    ModelError,
+    TooLong,
+    Withheld,
+    WithheldTwice,
+)
 from thinkmate_core.llm.answers import read_answer
 from thinkmate_core.llm.bodies import body_for
 from thinkmate_core.llm.completion import Completion
@@ -154,7 +162,7 @@ def _verdict(failures: Sequence[ModelError]) -> ModelError:
     mendable: list[ModelError] = [f for f in failures if isinstance(f, TooLong)]
     mendable += [f for f in failures[:1] if isinstance(f, Filtered)]
     if [type(f) for f in failures[:2]] == [Withheld, Withheld]:
-        mendable.append(Filtered("the answer was withheld twice"))
+        mendable.append(WithheldTwice("the answer was withheld twice"))
     return [*mendable, *(f for f in failures if isinstance(f, ModelDown)), failures[-1]][0]
 
 

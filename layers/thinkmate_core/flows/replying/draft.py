@@ -54,7 +54,10 @@ async def draft_reply(services: Services, holder: Holder, batch: Batch, preview:
     material = await _material(desk, chat, batch, owner, tools)
     fitting = Fitting(services.settings, material, services.clock.now())
     said: GroupReply
-    async with model_calls.ruling_out_a_block(services, fitting.harmless, asker.payers):
+    first = not any(entry.refused for entry in chat.messages)
+    async with model_calls.ruling_out_a_block(
+        services, fitting.harmless, asker.payers, first=first
+    ):
         if batch.addressed:
             said = await converse(desk, tools, fitting, preview)
         else:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from thinkmate_core.domain.replying.trimmed import Trimmed
 from thinkmate_core.domain.settings import Settings
-from thinkmate_core.errors import BadAnswer, Filtered, TooLong
+from thinkmate_core.errors import BadAnswer, Filtered, TooLong, WithheldTwice
 from thinkmate_core.llm.prompts.prompting import UNBOUNDED, as_data
 from thinkmate_core.llm.prompts.reply_prompt import Cut, Material, build
 from thinkmate_core.llm.request import Message, Request
@@ -71,10 +71,10 @@ class Fitting:
             except TooLong:
                 if not self._make_room():
                     raise
-            except Filtered:
+            except Filtered as error:
                 if self._passed is not None:
                     raise BadAnswer("the filter refused what a tool found") from None
-                if not self._leave_out_a_suspect():
+                if not self._leave_out_a_suspect(isinstance(error, WithheldTwice)):
                     raise
             else:
                 if self._passed is None:
@@ -84,7 +84,7 @@ class Fitting:
     def harmless(self) -> Request[Answer]:
         """The same instructions, with nothing that a person wrote."""
         bare = replace(self._material, newest=(), context={})
-        system = build(self._settings, bare, Cut(0, 0, 0, tools=False))[0]
+        system = build(self._settings, bare, Cut(0, 0, 0, tools=False, name=False))[0]
         return Request("reply", Answer, [system, {"role": "user", "content": "Hello"}], talk=Talk())
 
     def _make_room(self) -> bool:
@@ -115,10 +115,10 @@ class Fitting:
             self._rung += 1
             self._messages = self._build()
 
-    def _leave_out_a_suspect(self) -> bool:
+    def _leave_out_a_suspect(self, prompt_passed: bool) -> bool:
         for suspect in self._suspects:
             self._refused.append(self._messages)
-            self._cleared = suspect
+            self._cleared = suspect | {"name": prompt_passed or "memory" not in suspect}
             self._messages = self._build()
             if self._messages not in self._refused:
                 return True

@@ -60,6 +60,7 @@ class Cut(NamedTuple):
     memory: float = 1
     newest: float = 1
     tools: bool = True
+    name: bool = True
 
 
 def history_for(chat: Chat, topic_id: int | None, *, trusted: int | None = None) -> list[Entry]:
@@ -85,7 +86,7 @@ def build(settings: Settings, material: Material, cut: Cut) -> list[Message]:
     chat, budget = material.chat, settings.user_memory_budget_chars
     subject = "this group" if chat.is_group else "them"
     memory = _memory(partial(compile_memory, material.owner), material.owner.items, budget, cut)
-    name = f" ({as_data(material.name)})" if cut.memory else ""
+    name = f" ({as_data(material.name)})" if cut.name else ""
     system = [
         standing_instructions(settings, group=chat.is_group, manner=_manner(material, cut)),
         _wishes(material.owner) if cut.memory else "",
