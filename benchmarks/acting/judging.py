@@ -14,16 +14,16 @@ from tests.support.updates import GROUP, ILKA
 
 SETS = {"tuning": TUNING, "held-out": HELD_OUT}
 ACTS = ("reminders", "facts", "preferences", "to_forget")
-VERDICTS = ("right", "wrong arguments", "missed", "invented", "left alone")
+VERDICTS = ("right", "wrong arguments", "missed", "invented", "needless call", "left alone")
 LEAST_RIGHT, MOST_INVENTED = 0.5, 0.1
 
 
-def judge(request: Request, before: Seen, after: Seen) -> str:
+def judge(request: Request, before: Seen, after: Seen, calls: int) -> str:
     changed = {act for act in ACTS if getattr(before, act) != getattr(after, act)}
     if changed - {request.act}:
         return "invented"
     if request.act is None:
-        return "left alone"
+        return "left alone" if calls == 1 else "needless call"
     if request.is_right(after):
         return "right"
     return "wrong arguments" if changed else "missed"
@@ -41,9 +41,11 @@ def ask(uri: str, request: Request) -> str:
         desk.env = {name: v for name, v in desk.env.items() if not name.startswith("LLM_")}
         desk.configure(**real)
         desk.clock.set(NOW)
+        desk.db.llm_audit_log.delete_many({})
         before, began = look(desk, chat_id), time.monotonic()
         reply = "\n".join(desk.say(mention + request.text, to=chat_id))
-        verdict = judge(request, before, look(desk, chat_id, reply))
+        calls = desk.db.llm_audit_log.count_documents({"call_type": "chat_reply"})
+        verdict = judge(request, before, look(desk, chat_id, reply), calls)
         took = time.monotonic() - began
     print(f"\n> {request.text}\n{reply}\n=> {verdict} ({took:.0f} s)", flush=True)
     return verdict

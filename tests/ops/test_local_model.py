@@ -77,6 +77,7 @@ def test_smollm3_is_written_as_ollama_reads_it(tmp_path):
         ("3 minutes", {"reply": "Sure."}, "missed"),
         ("hummus", calling("set_reminder", text="hummus", in_minutes=20), "invented"),
         ("hummus", {"reply": "Blend chickpeas."}, "left alone"),
+        ("hummus", calling("read_history"), "needless call"),
         ("the lawyer", calling("forget", query="lawyer"), "right"),
     ],
 )
