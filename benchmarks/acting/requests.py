@@ -74,14 +74,14 @@ TUNING = [
     Request("what's my dog called?"),
     Request("Wie lange muss ein Ei kochen?"),
     Request("thanks!", scene=dentist),
-    looks_up("what did I miss?", "sintra", group),
-]
-# Never tune on these: write new ones once their results have shaped a prompt.
-HELD_OUT = [
     reminds("ping me in 2 hours about the parking meter", "parking", "03-06 12:00 once"),
     reminds("Rappelle-moi ce soir à 19h d'appeler Léa", "léa", "03-06 19:00 once"),
     reminds("I need a nudge each day at 21:00 to take my pills", "pill", "03-06 21:00 DAILY"),
     reminds("make the dentist one 4pm instead", "dentist", "03-07 16:00 once", dentist),
+    looks_up("what did I miss?", "sintra", group),
+]
+# Never tune on these: write new ones once their results have shaped a prompt.
+HELD_OUT = [
     cancels("Ya no necesito el recordatorio del dentista, bórralo"),
     remembers("Merk dir bitte: meine Schwester heißt Marta", "marta"),
     forgets("please erase everything you know about my debt", "debt"),
