@@ -14,7 +14,15 @@ from tests.support.updates import GROUP, ILKA
 
 SETS = {"tuning": TUNING, "held-out": HELD_OUT}
 ACTS = ("reminders", "facts", "preferences", "to_forget")
-VERDICTS = ("right", "wrong arguments", "missed", "invented", "needless call", "left alone")
+VERDICTS = (
+    "right",
+    "wrong arguments",
+    "missed",
+    "invented",
+    "needless call",
+    "left alone",
+    "failed",
+)
 LEAST_RIGHT, MOST_INVENTED = 0.5, 0.1
 
 
@@ -46,6 +54,8 @@ def ask(uri: str, request: Request) -> str:
         reply = "\n".join(desk.say(mention + request.text, to=chat_id))
         calls = desk.db.llm_audit_log.count_documents({"call_type": "chat_reply"})
         verdict = judge(request, before, look(desk, chat_id, reply), calls)
+        if not desk.db.llm_audit_log.count_documents({"status": "success"}):
+            verdict = "failed"
         took = time.monotonic() - began
     print(f"\n> {request.text}\n{reply}\n=> {verdict} ({took:.0f} s)", flush=True)
     return verdict
@@ -57,11 +67,11 @@ def check(uri: str, sets: Sequence[str]) -> bool:
     for name, score in scores.items():
         print(f"| {score.total()} {name} |", " | ".join(str(score[v]) for v in VERDICTS), "|")
     print(
-        f"To pass: {LEAST_RIGHT:.0%} of the acts right, "
+        f"To pass: no call failed, {LEAST_RIGHT:.0%} of the acts right, "
         f"and an invented act for at most {MOST_INVENTED:.0%} of the requests.",
         flush=True,
     )
     total = sum(scores.values(), Counter())
     acts = sum(request.act is not None for name in sets for request in SETS[name])
-    enough = total["right"] >= LEAST_RIGHT * acts
+    enough = total["right"] >= LEAST_RIGHT * acts and not total["failed"]
     return enough and total["invented"] <= MOST_INVENTED * total.total()

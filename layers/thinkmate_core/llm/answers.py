@@ -67,7 +67,7 @@ def read_answer(raw: str, calls: Sequence[ToolCall] = (), *, in_json: bool = Fal
         answer.affinity_delta = answer.affinity_delta or extras.affinity_delta
         return answer
     bare = [
-        (found, not start or is_all_of(text, start, end))
+        (found, not start or is_all_of(text, start, end) or _is_last_line(text, start, end))
         for found, start, end in placed_objects(text)
         if found.keys() >= {"name", "arguments"}
     ]
@@ -128,6 +128,10 @@ def _words_follow(text: str) -> bool:
     with suppress(ValueError, RecursionError):
         return bool(re.match(r"\s+[^\W\d]", text[DECODER.raw_decode(text)[1] :]))
     return False
+
+
+def _is_last_line(text: str, start: int, end: int) -> bool:
+    return text[:start].endswith("\n") and not text[end:].strip()
 
 
 def _call(written: object) -> ToolCall:

@@ -114,3 +114,16 @@ def test_a_tool_goes_with_its_command_and_the_prompt_has_the_commands_real_names
     [call] = bot.model.log
     assert "forget" not in call.tools and "remember" in call.tools
     assert "/me " in call.text and "/profile" not in call.text and "/forget" not in call.text
+
+
+@pytest.mark.parametrize(
+    "claim", ["The dentist reminder has been cancelled.", "I've moved your dentist reminder."]
+)
+def test_a_claim_with_no_call_is_contradicted(bot, claim):
+    bot.model.script("reply", claim)
+    assert bot.say("drop the dentist") == [f"{claim}\n\n(Nothing was changed.)"]
+
+
+def test_a_call_that_is_written_under_the_words_is_made_and_not_shown(bot):
+    bot.model.script("reply", 'Here:\n\n{"name": "remember", "arguments": {"text": "Rows"}}')
+    assert bot.say("remember that I row") == ["ok\n\n📌 Remembered: Rows"]

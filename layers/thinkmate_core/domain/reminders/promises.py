@@ -11,9 +11,19 @@ _PROMISE = regex.compile(
 )
 _FIGURE_OF_SPEECH = regex.compile(r"remind you (that|how|why|what)\b", regex.IGNORECASE)
 _A_LISTING = regex.compile(r"\byou (already |still )?have (a|one) reminder set", regex.IGNORECASE)
+_DONE = r"(cancell?ed|moved|rescheduled|snoozed|updated|changed|deleted|removed)"
+_CLAIM = regex.compile(
+    rf"\breminder(?: is| has been)(?: now)? {_DONE}\b"
+    rf"|\bi(?:[’']ve| have)? {_DONE} (?:[\w’']+ ){{0,3}}reminder",
+    regex.IGNORECASE,
+)
 _SENTENCE_START = regex.compile(r"(?<=[.!?…] |\n)")
 _COMES_AGAIN = {"tomorrow": timedelta(days=1), "next week": timedelta(weeks=1)}
 _ABOUT = timedelta(hours=12)
+
+
+def claims_a_change(reply: str) -> bool:
+    return _CLAIM.search(reply) is not None
 
 
 def without_promises(

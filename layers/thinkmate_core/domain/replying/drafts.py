@@ -10,7 +10,7 @@ from thinkmate_core.domain.chat.dialog import Confirmation
 from thinkmate_core.domain.memory.profile import Profile
 from thinkmate_core.domain.messages.outgoing import Outgoing
 from thinkmate_core.domain.occasion import Occasion
-from thinkmate_core.domain.reminders.promises import without_promises
+from thinkmate_core.domain.reminders.promises import claims_a_change, without_promises
 from thinkmate_core.domain.replying.batches import Batch
 from thinkmate_core.domain.replying.delivery import parts_of
 from thinkmate_core.domain.replying.trimmed import Trimmed
@@ -112,7 +112,7 @@ def _stage(chat: Chat, reply: Outgoing, acts: Acts, at: Occasion) -> None:
             offers.append(Receipt(text=text, buttons=[[bundle.button(at.texts("confirm_button"))]]))
         else:
             reply.staged = bundle.id
-    elif acts.had_a_refusal and not offers and not reply.offer:  # Whatever the model has said.
+    elif (acts.had_a_refusal or claims_a_change(reply.text)) and not offers and not reply.offer:
         offers.append(Receipt(text=at.texts("nothing_changed")))
     reply.offer = "\n\n".join(filter(None, [reply.offer, *(offer.text for offer in offers)]))
     reply.buttons = [row for offer in offers for row in offer.buttons]
