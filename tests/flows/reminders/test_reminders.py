@@ -209,6 +209,25 @@ def test_a_reminder_can_name_a_zone_and_keeps_it_when_the_person_moves(bot):
     assert until(bot, 2030, 4, 5, 13, 0, 1) == ["⏰ call"]
 
 
+@pytest.mark.parametrize(
+    ("given", "hour"),
+    [
+        ({"at": "2030-04-05T10:00"}, 14),
+        ({"at": "2030-04-05T10:00-04:00"}, 14),
+        ({"at": "2030-04-05T10:00", "timezone": "Europe/Lisbon"}, 9),
+    ],
+)
+def test_a_new_time_is_in_the_zone_that_the_reminder_named(bot, given, hour):
+    bot.say("/timezone Lisbon")
+    call = {"text": "call", "at": "2030-04-05T09:00", "timezone": "New York", "rrule": "FREQ=DAILY"}
+    its_id = bot.result_of(calling("set_reminder", **call))["id"]
+    bot.act(calling("change_reminder", id=its_id, **given))
+    bot.say("/timezone Tokyo")
+
+    assert until(bot, 2030, 4, 5, hour - 1, 59) == []
+    assert until(bot, 2030, 4, 5, hour, 0, 1) == ["⏰ call"]
+
+
 def test_reminders_are_listed_and_cancelled(bot):
     ask(bot, *({"text": text, "in_minutes": n} for n, text in enumerate(("a", "b", "c"), 5)))
     assert "2. b" in bot.say("/reminders")[0]

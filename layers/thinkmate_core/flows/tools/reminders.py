@@ -21,6 +21,9 @@ async def set_reminder(desk: Desk, given: NewReminder) -> Result:
 
 async def change_reminder(desk: Desk, given: ChangedReminder) -> Result:
     request = ReminderRequest(**given.model_dump(exclude={"id"}, exclude_none=True))
+    old = desk.asker.sees_agenda(desk.services).find(given.id)
+    if old and old.own_zone and request.at:  # The model is shown its times in that zone.
+        request.timezone = request.timezone or old.zone
     change = await setting.change_reminder(desk.services, desk.asker, given.id, request)
     return _staged(desk, change) | _their_day(desk, request)
 
