@@ -22,8 +22,6 @@ class Story:
         )
         self.version: str | None = None
         """As they were last told."""
-        self.answered_with: set[str] = set()
-        """The tags of the messages that its receipts answered."""
         self._voice, self._group = voice, group
         self._receipt: Sent | None = None
         self._undo_in_the_app: str | None = None
@@ -87,7 +85,6 @@ class Story:
         answer = yield from self._sees(
             said.posted_at, lambda s: said.tag in s.text or self.thing.token in s.fixed
         )
-        self.answered_with.update(marks(answer.text, "m") if answer else ())
         voice.unsure |= bool(answer and not answer.text)
         if answer and "Confirm" in answer.buttons:
             # A reply to several requests has one button for them all.

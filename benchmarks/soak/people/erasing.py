@@ -51,7 +51,6 @@ class Erasing:
         yield from story.make()
         token = story.thing.token
         self._going.add(token)
-        self._along |= story.answered_with
         self._resets |= not story.version
         if place and not place.has_forgotten:
             place.has_forgotten = True

@@ -25,7 +25,7 @@ async def everything_of(
     now, cuts = services.clock.now(), []
     profile = (await profiles.load(services.store, owner_id)).value
     ids = [item.id for item in [*profile.items, *(old.item for old in profile.retiring)]]
-    ids += await retired.ids_of(services.db, owner_id)
+    ids += await retired.ids_of(services.db, owner_id)  # A change under way may hold a copy of one.
     saved = {extent.chat_id: extent for extent in sent.whole_chats}
     for chat_id in saved if sent.finished else await chats_holding(services, owner_id):
         chat = (await chats.load(services.store, chat_id)).value
