@@ -4,7 +4,8 @@ import threading
 
 import pytest
 
-from tests.support.model import delta, streaming
+from tests.support.model import DOWN, delta, streaming
+from thinkmate_core.flows import model_calls
 from thinkmate_core.llm import first_token
 
 OPENING = delta(role="assistant", content="")
@@ -18,12 +19,12 @@ def bot(bot, monkeypatch):
     return bot
 
 
-def late(model, *before):
+def late(model, *before, seconds=1.3):
     """An answer that goes on only after the deadline."""
     gate = model.gate()
 
     def answer(_):
-        threading.Timer(1.3, gate.open).start()
+        threading.Timer(seconds, gate.open).start()
         return streaming(*before, gate, "worth the wait")
 
     return answer
@@ -65,3 +66,20 @@ def test_a_model_that_is_told_to_ponder_is_waited_for(bot):
     bot.model.script("reply", late(bot.model))
 
     assert bot.say("hard") == ["worth the wait"]
+
+
+def test_a_reply_that_was_put_off_is_waited_for_whatever_others_have_shown(bot):
+    bot.configure(LLM_MAX_RETRIES=0)
+    bot.model.script("reply", DOWN)
+    bot.say("hard")
+    bot.model.script("reply", late(bot.model))
+
+    assert bot.wait(60) == ["worth the wait"]
+
+
+def test_a_stream_that_has_begun_is_not_cut_off_to_leave_the_fallback_time(bot, monkeypatch):
+    monkeypatch.setattr(model_calls, "_time_for_a_call", lambda _: 8)
+    bot.configure(LLM_FALLBACK_MODEL="spare")
+    bot.model.script("reply", late(bot.model, "Well ", seconds=4.3))
+
+    assert bot.say("hard") == ["Well worth the wait"]

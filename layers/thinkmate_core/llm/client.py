@@ -68,13 +68,14 @@ class ModelClient:
         failures: list[ModelError] = []
         for place, model in enumerate(models):
             for _ in range(2 if request.insist else 1):
-                share = (ends - time.monotonic()) / (len(models) - place)
+                left = ends - time.monotonic()
                 try:
-                    async with _bounded(min(patience, share)):
+                    async with _bounded(min(patience, left / (len(models) - place))) as limit:
+                        asked = _lengthening(request, limit, min(patience, left))
                         # With no fallback, a model that stays silent is asked again.
                         with suppress(Silent) if model == models[-1] else nullcontext():
-                            return await self._attempt(request, model, meter)
-                        return await self._attempt(request, model, meter)
+                            return await self._attempt(asked, model, meter)
+                        return await self._attempt(asked, model, meter)
                 except ModelError as failure:
                     failures.append(failure)
                     if isinstance(failure, ModelDown | Filtered | TooLong) and not isinstance(
@@ -153,7 +154,7 @@ class ModelClient:
             body = body_for(request, model, dialect, self._settings)
             completion = Completion()
             try:
-                await self._post(model, body, completion, _listener(request, dialect))
+                await self._post(model, body, completion, _as_heard(request, dialect))
             except Refusal as refusal:
                 complaint = classify(refusal.status, refusal.body, request.words())
                 if not dialect.adapt(complaint, request.purpose, body):
@@ -164,25 +165,35 @@ class ModelClient:
             finally:  # What broke off or was cancelled has been paid for too.
                 completion.count(meter, request.sizes()["messages"])
 
-    async def _post(
-        self, model: str, body: Body, completion: Completion, listen: Callable[[str], None]
-    ) -> None:
+    async def _post(self, model: str, body: Body, completion: Completion, talk: Talk) -> None:
         if not body.get("stream"):
-            await post(self._sdk, model, body, completion, listen)
+            await post(self._sdk, model, body, completion, talk.on_text)
             return
-        async with self._first_token.awaited(model) as came:
+        async with self._first_token.awaited(model, patient=talk.patient) as came:
 
             def on_text(text: str) -> None:
                 if completion.has_begun:
                     came()
-                listen(text)
+                    talk.on_token()
+                talk.on_text(text)
 
             await post(self._sdk, model, body, completion, on_text)
 
 
-def _listener(request: Request[T], dialect: Dialect) -> Callable[[str], None]:
-    listen = (request.talk or Talk()).on_text
-    return (lambda text: listen(f"<think>{text}")) if dialect.thinks_aloud else listen
+def _as_heard(request: Request[T], dialect: Dialect) -> Talk:
+    talk, opening = request.talk or Talk(), "<think>" if dialect.thinks_aloud else ""
+    return replace(talk, on_text=lambda text: talk.on_text(opening + text))
+
+
+def _lengthening(request: Request[T], limit: asyncio.Timeout, seconds: float) -> Request[T]:
+    """A stream that has begun gets all of `seconds`, as the fallback would have to start again."""
+    latest = asyncio.get_running_loop().time() + seconds
+
+    def lengthen() -> None:
+        if not limit.expired():
+            limit.reschedule(latest)
+
+    return replace(request, talk=request.talk and replace(request.talk, on_token=lengthen))
 
 
 def _verdict(failures: Sequence[ModelError]) -> ModelError:
@@ -195,11 +206,11 @@ def _verdict(failures: Sequence[ModelError]) -> ModelError:
 
 
 @asynccontextmanager
-async def _bounded(seconds: float, sent: str = "") -> AsyncIterator[None]:
+async def _bounded(seconds: float, sent: str = "") -> AsyncIterator[asyncio.Timeout]:
     """Messages name a status or a class and never a body, which may quote the chat or the key."""
     try:
-        async with asyncio.timeout(seconds):
-            yield
+        async with asyncio.timeout(seconds) as limit:
+            yield limit
     except TimeoutError:
         raise ModelDown("the model timed out") from None
     except openai.APIStatusError as error:

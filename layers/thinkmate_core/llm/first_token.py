@@ -26,10 +26,10 @@ class FirstToken:
         """For a model that did begin, late: a prompt start says nothing of its next."""
 
     @asynccontextmanager
-    async def awaited(self, model: str) -> AsyncIterator[Callable[[], None]]:
+    async def awaited(self, model: str, *, patient: bool) -> AsyncIterator[Callable[[], None]]:
         """Raises Silent, unless what it yields is called in time."""
         began, has_come = time.monotonic(), False
-        patient = began < max(self._patient_until.get(model, 0), self._slow_until.get(model, 0))
+        patient |= began < max(self._patient_until.get(model, 0), self._slow_until.get(model, 0))
 
         def came() -> None:
             nonlocal has_come

@@ -46,6 +46,10 @@ class Talk:
     must_answer: bool = False
     on_text: Callable[[str], None] = lambda _: None
     """Is given all that the model has written so far, raw."""
+    on_token: Callable[[], None] = lambda: None
+    """Is called for each token of a stream, be it of text, of reasoning or of a call."""
+    patient: bool = False
+    """Its first token has no deadline."""
 
     def results(self) -> str:
         return "\n".join(result for step in self.steps for result in step.results)

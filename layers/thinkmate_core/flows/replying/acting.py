@@ -25,6 +25,8 @@ async def converse(
     """The answer has the last words that the model wrote, which a change may leave empty."""
     services, runner = desk.services, Runner(desk, tools)
     steps = confirmed.steps_of(desk)
+    # A question that needs long thought would be cut off again, each time on another worker.
+    was_put_off = any(entry.not_before for entry in desk.asker.said)
 
     def has_something_to_show() -> bool:
         return bool(desk.asker.staged or desk.to_forget or desk.held)
@@ -35,9 +37,8 @@ async def converse(
             raise BadAnswer("the reply is empty")
 
     async def ask(messages: list[Message]) -> Answer:
-        talk = Talk(
-            tools if fitting.has_tools else (), fitting.fitted(steps), last, preview.writing
-        )
+        offered = tools if fitting.has_tools else ()
+        talk = Talk(offered, fitting.fitted(steps), last, preview.writing, patient=was_put_off)
         request = Request("reply", Answer, messages, check=check, insist=True, talk=talk)
         return await model_calls.complete(services, request, payers=desk.asker.payers)
 
