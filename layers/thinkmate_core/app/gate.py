@@ -17,7 +17,7 @@ from thinkmate_core.domain.values import digest
 from thinkmate_core.errors import Denied
 from thinkmate_core.flows.asker import Asker
 from thinkmate_core.flows.chat.admission import is_allowed
-from thinkmate_core.flows.services import Services
+from thinkmate_core.flows.services import GATEWAY_SECS, Services
 from thinkmate_core.flows.wake import (
     wake_for_handover,
     wake_for_imports,
@@ -30,7 +30,6 @@ from thinkmate_core.store.versioned import new_token
 
 REQUESTS_A_MINUTE = 120
 LARGEST_BODY_BYTES = 64 * 1024
-GATEWAY_SECS = 25
 WAKERS = (wake_for_handover, wake_for_imports, wake_for_reply, wake_for_memory)
 
 STATUSES = {

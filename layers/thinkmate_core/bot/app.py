@@ -12,16 +12,14 @@ from starlette.routing import Route
 
 from thinkmate_core.bot.reading import read_update
 from thinkmate_core.flows.inbound.receive import receive
-from thinkmate_core.flows.services import Deadline, Services
+from thinkmate_core.flows.services import GATEWAY_SECS, Deadline, Services
 from thinkmate_core.telemetry import logger
 
 SECRET_HEADER = "x-telegram-bot-api-secret-token"
-# The gateway gives up at 30 s, and Telegram's retry would then overlap this attempt.
-HTTP_STEP_SECS = 25
 
 
 def build_app(services: Services) -> Starlette:
-    services = replace(services, deadline=Deadline(min(HTTP_STEP_SECS, services.deadline.left())))
+    services = replace(services, deadline=Deadline(min(GATEWAY_SECS, services.deadline.left())))
 
     async def webhook(request: Request) -> Response:
         if not _is_from_telegram(services, request):

@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 Buttons = Sequence[Sequence[Button]]
 Description = Literal["description", "short_description"]
 
+LARGE_MEDIA_AT_ONCE = 3
+# The gateway gives up at 30 s, and its caller's retry would then overlap the attempt.
+GATEWAY_SECS = 25
+
 
 class Clock:
     def now(self) -> datetime:
@@ -55,8 +59,12 @@ class Crowd:
     has_sent: bool = False
     send: asyncio.Lock = field(default_factory=asyncio.Lock)
     unawaited_send: asyncio.Lock = field(default_factory=asyncio.Lock)
-    large_file: asyncio.Lock = field(default_factory=asyncio.Lock)
-    """There is memory for one such file and its parser."""
+    parsing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """There is memory for one document or page, and its parser."""
+    large_media: asyncio.Semaphore = field(
+        default_factory=lambda: asyncio.Semaphore(LARGE_MEDIA_AT_ONCE)
+    )
+    """Each is held in memory for as long as the model takes over it."""
 
 
 class Queue(Protocol):

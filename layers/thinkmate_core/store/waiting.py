@@ -22,11 +22,12 @@ _MATCHES: dict[Errand, Document] = {
 
 
 async def take(
-    store: Store, errand: Errand, lease: Lease, most_attempts: int
+    store: Store, errand: Errand, lease: Lease, most_attempts: int, but: list[int]
 ) -> Versioned[Chat] | None:
     """The reply lease of the chat that has waited longest."""
     now = store.now()
     free = {
+        "_id": {"$nin": but},
         due.REPLIES.field: {"$lte": now},
         "reply_lease.until": {"$not": {"$gt": now}},
         "reply_attempts": {"$not": {"$gt": most_attempts}},

@@ -151,6 +151,35 @@ def test_one_chats_failure_costs_the_others_nothing(bot):
     assert bot.telegram.texts(ILKA) == ["re: hello"]
 
 
+def test_a_chat_that_cannot_be_read_costs_the_others_nothing(bot):
+    bot.send("hello", by=TOMAS)
+    bot.db.chat_buffers.update_one({"_id": TOMAS}, {"$set": {"reminders": "damaged"}})
+    bot.send("first")
+    finish = bot.held(Job(kind="reply", id=ILKA, crowded=True), "reply")
+    answered = noticing(bot, "sendMessage", 600)
+    bot.send("second", by=600)
+    answered()
+    finish()
+
+    assert bot.telegram.texts() == ["re: second", "re: first"]
+
+
+def test_a_host_that_has_stalled_does_not_take_over_from_itself(bot):
+    bot.send("first")
+    gate = bot.telegram.hold("sendMessage")
+    worker = bot.in_background(bot.run_job, Job(kind="reply", id=ILKA, crowded=True))
+    gate.wait_until_reached()
+    bot.clock.advance(31)
+    answered = noticing(bot, "sendMessage", TOMAS)
+    bot.send("second", by=TOMAS)
+    answered()
+    gate.open()
+
+    assert worker.result()
+    assert bot.telegram.texts(ILKA) == ["re: first"]
+    assert not bot.telegram.calls("deleteMessage")
+
+
 def test_the_operator_is_told_how_many_guests_calls_failed(bot):
     channel = -1009
     bot.configure(LLM_MAX_RETRIES=0, MESSAGE_BATCH_DELAY_SECS=0, LOGS_CHANNEL_ID=channel)

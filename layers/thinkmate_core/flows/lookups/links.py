@@ -26,7 +26,7 @@ async def read_link(
     if address is None:
         raise Denied("link_not_written")
     try:
-        async with services.crowd.large_file:
+        async with services.crowd.parsing:
             allowed, secs = services.settings.link_allowed_networks, secs_for_a_lookup(services)
             return await read_page(address.to_try(), allowed, secs, most_chars)
     except Unreadable as error:

@@ -1,7 +1,8 @@
 """Turning what was sent with a message into words, before the message is answered."""
 
 import base64
-from contextlib import nullcontext
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 
 from thinkmate_core.domain.messages import formats
@@ -38,8 +39,9 @@ async def perceive(services: Services, holder: Holder, batch: Batch) -> Batch:
     """The batch with its media in words, less what has nothing to answer, or must wait."""
     for entry in batch.entries:
         if entry.owed == "addressed":
-            async with services.crowd.large_file if _has_a_large_file(entry) else nullcontext():
+            async with _room_for(services, holder, entry.media):
                 await _open_own(services, holder, batch, entry)
+            async with _room_for(services, holder, entry.quote.media if entry.quote else None):
                 await _open_quoted(services, holder, batch, entry)
     left = Batch([entry for entry in holder.chat.answerable() if entry.message_id in batch.ids])
     if any(entry.media and entry.owed == "addressed" for entry in left.entries):
@@ -55,9 +57,17 @@ async def perceive(services: Services, holder: Holder, batch: Batch) -> Batch:
     return left
 
 
-def _has_a_large_file(entry: Entry) -> bool:
-    files = filter(None, [entry.media, entry.quote.media if entry.quote else None])
-    return any(media.kind == "document" or not 0 < media.size <= LARGE_BYTES for media in files)
+@asynccontextmanager
+async def _room_for(services: Services, holder: Holder, media: Media | None) -> AsyncIterator[None]:
+    if media is None or (media.kind != "document" and 0 < media.size <= LARGE_BYTES):
+        yield
+        return
+    room = services.crowd.parsing if media.kind == "document" else services.crowd.large_media
+    must_wait = room.locked()
+    async with room:
+        if must_wait:  # It may have been erased meanwhile.
+            await holder.refresh()
+        yield
 
 
 async def _open_own(services: Services, holder: Holder, batch: Batch, entry: Entry) -> None:
