@@ -100,14 +100,26 @@ class Thing:
 
 @dataclass
 class File:
-    """A document, or an export if it has facts."""
+    """One that was sent in a chat."""
 
     token: str
     message: Said
     paragraphs: int = 0
-    """Each has the token once."""
-    facts: list[str] = field(default_factory=list)
+    """Of a document. Each has the token once."""
+
+
+@dataclass
+class Export:
+    author: int
+    facts: list[str]
+    at: float
+    file: File | None = None
+    """None if it was uploaded in the app."""
     agreed_at: float | None = None
+
+    @property
+    def chat(self) -> int:
+        return self.author
 
 
 class Erased(NamedTuple):
@@ -168,6 +180,7 @@ class Journal:
     said: list[Said] = field(default_factory=list)
     things: list[Thing] = field(default_factory=list)
     files: list[File] = field(default_factory=list)
+    exports: list[Export] = field(default_factory=list)
     commands: list[tuple[int, str]] = field(default_factory=list)
     """The chat, and the key of the text that should answer."""
     sharing: set[int] = field(default_factory=set)
@@ -183,3 +196,4 @@ class Journal:
     deeds: Counter[str] = field(default_factory=Counter)
     faults: Counter[str] = field(default_factory=Counter)
     logs_and_jobs: str = ""
+    left_in_the_bucket: list[str] = field(default_factory=list)

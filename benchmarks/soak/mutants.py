@@ -17,6 +17,7 @@ from thinkmate_core.flows.reminders import setting
 from thinkmate_core.flows.services import Services
 from thinkmate_core.flows.tools import memory
 from thinkmate_core.store import profiles
+from thinkmate_core.store.bucket import Bucket
 
 
 def _without_deduplication() -> None:
@@ -66,12 +67,17 @@ def _without_scope() -> None:
     _replace(memory, "search", search)
 
 
+def _without_clearing() -> None:
+    _replace(Bucket, "delete", lambda bucket, key: None)
+
+
 MUTANTS = {
     "staging": _without_staging,
     "scope": _without_scope,
     "deduplication": _without_deduplication,
     "lease": _without_lease_condition,
     "generation": _without_generation_check,
+    "clearing": _without_clearing,
 }
 
 

@@ -1,6 +1,7 @@
 """One run: talk under faults, end the faults, let the system settle, and collect the evidence."""
 
 import itertools
+import os
 import threading
 import time
 from collections import deque
@@ -11,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import boto3
 from pymongo import MongoClient
 from pymongo.database import Database
 
@@ -28,6 +30,7 @@ from benchmarks.soak.people.webhook import Webhook
 from benchmarks.soak.people.world import Group, Steps, Voice, World
 from tests.support.updates import Updates
 from thinkmate_core.flows.services import Clock
+from thinkmate_ops.embedded.s3 import running_bucket
 
 WORKERS, TALKING_AT_ONCE = 12, 20
 MESSAGES_A_PERSON, FEWEST_PEOPLE, PEOPLE_A_GROUP = 50, 16, 4
@@ -74,6 +77,7 @@ def run(plan: Plan, log: Path) -> Evidence:
         sqs = stack.enter_context(closing(Sqs(pool.invoke)))
         bot_api = stack.enter_context(closing(telegram.Telegram(journal, dice, saboteur)))
         llm = stack.enter_context(closing(model.Model(journal, dice, saboteur)))
+        bucket = stack.enter_context(running_bucket())
         stack.callback(pool.close)
         env = {name: str(value) for name, value in SETTINGS.items()} | stage.wiring(
             mongo=f"{uri}/?appName={{worker}}",
@@ -82,6 +86,7 @@ def run(plan: Plan, log: Path) -> Evidence:
             model=f"{llm.url}/{{worker}}",
             sqs=sqs.url,
         )
+        env |= {"UPLOAD_BUCKET": bucket, "AWS_ENDPOINT_URL_S3": os.environ["AWS_ENDPOINT_URL_S3"]}
         stage.create_indexes(env)
         pool.on_begin, sqs.deliveries = saboteur.at_any_moment, dice.job_deliveries
         prepare = partial(prepare_worker, LEASE_SECS, plan.without)
@@ -95,6 +100,8 @@ def run(plan: Plan, log: Path) -> Evidence:
         sqs.lose_delayed_jobs()
         _settle(pool, mongo.soak)
         journal.logs_and_jobs = "\n".join([log.read_text(), *sqs.bodies])
+        left = boto3.client("s3").list_objects_v2(Bucket=bucket).get("Contents", [])
+        journal.left_in_the_bucket = [found["Key"] for found in left]
         return Evidence.collect(journal, mongo.soak)
 
 

@@ -43,7 +43,8 @@ class Evidence:
         journal = self.journal
         sources = [(said, [said.tag, said.fact]) for said in journal.said]
         sources += [(thing, [thing.token]) for thing in journal.things]
-        sources += [(file.message, [file.token, *file.facts]) for file in journal.files]
+        sources += [(file.message, [file.token]) for file in journal.files]
+        sources += [(export, export.facts) for export in journal.exports]
         return {
             mark: Origin(source.author, source.chat, source.at)
             for source, its_marks in sources

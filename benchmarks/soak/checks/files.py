@@ -23,7 +23,7 @@ def documents_are_read_once(evidence: Evidence, answers: Answers) -> Iterator[st
         for token in marks(document["name"])
         if not document.get("file_id")
     )
-    for file in (f for f in evidence.journal.files if not f.facts):
+    for file in (f for f in evidence.journal.files if f.paragraphs):
         token, said = file.token, file.message
         if token in evidence.erased:
             continue
@@ -46,21 +46,23 @@ def exports_are_imported_once(evidence: Evidence) -> Iterator[str]:
         for row in evidence.db["archived_turns"]
         for fact in marks(row["content"], "f")
     )
-    for file in (f for f in evidence.journal.files if f.facts):
-        chat, times = file.message.chat, int(file.agreed_at is not None)
-        for fact in set(file.facts) - evidence.erased.keys():
+    for export in evidence.journal.exports:
+        chat, file, times = export.chat, export.file, int(export.agreed_at is not None)
+        for fact in set(export.facts) - evidence.erased.keys():
             if rows[fact, chat] != times:
                 yield f"{fact} of an export is archived {rows[fact, chat]} times, and not {times}"
         # An erasure or a block drops the notices that are waiting.
-        span = (chat, file.message.posted_at, file.message.at + 2 * PATIENCE_SECS)
+        span = (chat, export.at, export.at + 2 * PATIENCE_SECS)
         disturbed = evidence.erasure_in(*span) or evidence.block_of(*span)
         for key in ("import_found", "import_stored", "import_learned"):
             notices = [sent for sent in evidence.sent_to[chat] if sent.has(key)]
             yield from outside_the_window(evidence, notices, f"{key} in chat {chat}")
-            owed = times or (key == "import_found" and not _was_not_opened(evidence, file))
+            owed = times
+            if key == "import_found":  # An upload's question is in the app.
+                owed = file and (times or not _was_not_opened(evidence, file))
             if owed and not notices and not disturbed:
                 yield f"chat {chat} never got {key}"
-        evidence.outcomes["exports imported"] += times
+        evidence.outcomes["exports imported" if file else "uploads imported"] += times
 
 
 def _was_not_opened(evidence: Evidence, file: File) -> bool:

@@ -24,6 +24,7 @@ def judge(evidence: Evidence) -> bool:
         "each reminder comes once, as its receipt says": changes.reminders_come_once(),
         "each document is read once, and whole": files.documents_are_read_once(evidence, answers),
         "each export is imported once": files.exports_are_imported_once(evidence),
+        "no upload is left in the bucket": journal.left_in_the_bucket,
         "each message is in the buffer or the archive": storage.messages_are_kept(evidence),
         "each fact is stored once, under its owner": storage.facts_are_stored_once(evidence),
         "nothing erased is back": privacy.nothing_erased_is_back(evidence),
@@ -35,7 +36,7 @@ def judge(evidence: Evidence) -> bool:
     sizes = {
         "messages": len(journal.said),
         "facts planted": sum(bool(said.fact) for said in journal.said)
-        + sum(len(file.facts) for file in journal.files if file.agreed_at),
+        + sum(len(export.facts) for export in journal.exports if export.agreed_at),
         "erasures": len(journal.erased),
         "model calls": len(journal.asked),
         "parts sent": len(journal.sent),

@@ -46,9 +46,9 @@ def facts_are_stored_once(evidence: Evidence) -> Iterator[str]:
         for said in evidence.journal.said
         if said.fact
     }
-    for file in evidence.journal.files:
-        home = [(file.message.author, "private")] if file.agreed_at else []
-        planted |= dict.fromkeys(file.facts, home)
+    for export in evidence.journal.exports:
+        home = [(export.author, "private")] if export.agreed_at else []
+        planted |= dict.fromkeys(export.facts, home)
     for fact, home in planted.items():
         is_excused = fact in evidence.may_be_gone or fact in evidence.disowned
         if homes[fact] != home and (homes[fact] or not is_excused):

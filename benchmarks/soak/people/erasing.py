@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from benchmarks.soak.journal import Erased, Sent, marks
-from benchmarks.soak.people import files
+from benchmarks.soak.people import files, importing
 from benchmarks.soak.people.changing import Story
 from benchmarks.soak.people.world import Group, Steps, Voice
 
@@ -77,12 +77,12 @@ class Erasing:
 
     def _an_imported_fact(self) -> Steps[None]:
         voice = self._voice
-        file, offer = yield from files.offer_an_export(voice)
-        self._going.add(fact := file.facts[0])
+        export, agree = yield from importing.offer_an_export(voice)
+        self._going.add(fact := export.facts[0])
         with self._world.saboteur.ambush("extraction", fact) as sprung:
-            if offer:
-                files.agree_to(voice, file, offer)
-            self._resets |= not (offer and sprung.wait(AMBUSH_SECS))
+            if agree:
+                agree()
+            self._resets |= not (agree and sprung.wait(AMBUSH_SECS))
             self._erase(self._typed(fact))
 
     def _during(self, kind: str, mark: str, provoke: Callable[[], None], press: Press) -> None:

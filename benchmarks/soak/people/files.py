@@ -1,14 +1,11 @@
-"""Sending a document, and an export to import."""
+"""Sending a document."""
 
-import time
-
-from benchmarks.soak.journal import File, Sent
+from benchmarks.soak.journal import File
 from benchmarks.soak.people.world import Group, Steps, Voice, as_a_caption
-from tests.support.imports import chatgpt
 
 # None of its words is in anyone's talk, so only a question about it finds it.
 CLAUSE = "Clause {}. The tenant of {} shall give ninety days of notice. " + "Premises apply. " * 25
-SHORT_PARAGRAPHS, LONG_PARAGRAPHS, IMPORTED_DAYS = 3, 40, 4
+SHORT_PARAGRAPHS, LONG_PARAGRAPHS = 3, 40
 
 
 def document(voice: Voice, *, long: bool) -> tuple[str, bytes, int]:
@@ -32,24 +29,3 @@ def send_a_document(voice: Voice) -> Steps[None]:
     voice.did(f"sent a {'long' if long else 'short'} document")
     said = send(voice, group, *document(voice, long=long)).message
     yield from voice.sees(group, said.posted_at, lambda sent: said.tag in sent.text)
-
-
-def offer_an_export(voice: Voice) -> Steps[tuple[File, Sent | None]]:
-    facts = [voice.mark("f") for _ in range(IMPORTED_DAYS)]
-    days = {f"2024-03-{day:02}": f"fact: keeps {fact}" for day, fact in enumerate(facts, 1)}
-    voice.did("sent an export")
-    file = send(voice, None, voice.mark("t"), chatgpt(days))
-    file.facts, file.message.expects = facts, "keeping"
-    since = file.message.posted_at
-    return file, (yield from voice.sees(None, since, lambda sent: "Import" in sent.buttons))
-
-
-def agree_to(voice: Voice, file: File, offer: Sent) -> None:
-    file.agreed_at = time.time()
-    voice.press_twice(None, "Import", offer)
-
-
-def import_an_export(voice: Voice) -> Steps[None]:
-    file, offer = yield from offer_an_export(voice)
-    if offer:
-        agree_to(voice, file, offer)

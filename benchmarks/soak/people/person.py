@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from benchmarks.soak.journal import Blocked, Kind
-from benchmarks.soak.people import files
+from benchmarks.soak.people import files, importing
 from benchmarks.soak.people.changing import Story
 from benchmarks.soak.people.erasing import Erasing
 from benchmarks.soak.people.world import WORDS, Steps, Voice, as_a_caption
@@ -51,7 +51,7 @@ class Person:
         voice, imports = self._voice, self._id % IMPORTS == 0
         steps: list[Step] = [lambda: Erasing(voice, may_import=not imports).steps()]
         steps += self._random.sample([self._block, self._upgrade, self._talk], 1)
-        steps += [partial(files.import_an_export, voice)] * imports
+        steps += [partial(importing.import_an_export, voice)] * imports
         return steps + [partial(files.send_a_document, voice)] * (self._id % SENDS_A_DOCUMENT == 0)
 
     def _talk(self) -> None:
