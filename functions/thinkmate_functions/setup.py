@@ -63,7 +63,7 @@ def _run(url: str, context: LambdaContext, kind: str) -> dict[str, str]:
 
 async def _set_up(services: Services, url: str, kind: str) -> dict[str, str]:
     """The webhook comes last, so that a deploy which fails has not taken the bot over."""
-    await checks.check_database(services)
+    await storage.check_database(services)
     await checks.check_models(services.settings)
     room = await storage.make_room(services)
     # An update goes on without room: a rollback would undo the setting that makes some.

@@ -13,7 +13,6 @@ from thinkmate_core.errors import DatabaseFull
 from thinkmate_core.flows.operating import setup, storage
 from thinkmate_core.flows.services import Services
 from thinkmate_core.runtime import Worker
-from thinkmate_core.store.db import check_connection, check_writing
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -40,11 +39,11 @@ class Console:
         return self._worker.services(PATIENCE_SECS).occasion()
 
     def create_indexes(self) -> None:
-        self.run(_check)
+        self.run(storage.check_database)
         self.run(setup.prepare_database)
 
     def make_room(self) -> storage.Room:
-        self.run(_check)
+        self.run(storage.check_database)
         return self.run(storage.make_room)
 
     def prepare_database(self) -> None:
@@ -58,12 +57,6 @@ class Console:
 def open_console() -> Iterator[Console]:
     with closing(Worker(load_settings())) as worker:
         yield Console(worker)
-
-
-async def _check(services: Services) -> None:
-    """Set-up would wait all its patience for a database that is not there."""
-    await check_connection(services.db)
-    await check_writing(services.db)
 
 
 def _show_progress(collection: str, done: int, total: int) -> None:

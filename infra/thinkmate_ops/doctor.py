@@ -97,7 +97,7 @@ def _settings(settings: Settings) -> Iterator[Finding]:
 def _database(settings: Settings) -> Iterator[Finding]:
     with closing(Worker(settings)) as worker:
         services = worker.services(DATABASE_SECS)
-        worker.run(checks.check_database(services))
+        worker.run(storage.check_database(services))
         yield Finding("ok", f"Connected to {settings.mongodb_db}.")
         space = worker.run(storage.measure(services))
         if space.warning:

@@ -8,23 +8,16 @@ from contextlib import asynccontextmanager
 
 from thinkmate_core.domain.settings import Settings
 from thinkmate_core.errors import BadAnswer, BadSettings, ModelDown, OutOfCredit
-from thinkmate_core.flows.services import Services
 from thinkmate_core.llm.client import MEMORY_PATIENCE, ModelClient
 from thinkmate_core.llm.prompts.samples import memory_samples
 from thinkmate_core.llm.request import Meter, Request
 from thinkmate_core.llm.talk import Answer, Talk, Tool
-from thinkmate_core.store.db import check_connection, check_writing
 
 CHAT_MODELS = ("llm_model", "llm_extraction_model", "llm_fallback_model")
 GREETING = [
     {"role": "system", "content": "Answer in a few words."},
     {"role": "user", "content": "Say hello."},
 ]
-
-
-async def check_database(services: Services) -> None:
-    await check_connection(services.db)
-    await check_writing(services.db)
 
 
 async def check_models(settings: Settings, tools: Sequence[Tool] = ()) -> list[str]:

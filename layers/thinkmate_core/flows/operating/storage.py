@@ -11,7 +11,7 @@ from thinkmate_core.flows.operating.alerts import tell_operator
 from thinkmate_core.flows.services import Services
 from thinkmate_core.store import reports, schema
 from thinkmate_core.store.archives import archive
-from thinkmate_core.store.db import DatabaseError, is_full, within
+from thinkmate_core.store.db import DatabaseError, check_connection, check_writing, is_full, within
 
 MB = 2**20
 WARNING_PERCENT = 80
@@ -30,6 +30,12 @@ class Room(NamedTuple):
     deleted: int = 0
     still_full: str | None = None
     """What to tell the operator, if it is."""
+
+
+async def check_database(services: Services) -> None:
+    """Set-up would wait all its patience for a database that is not there."""
+    await check_connection(services.db)
+    await check_writing(services.db)
 
 
 async def measure(services: Services) -> Storage:

@@ -2,15 +2,12 @@
 
 from datetime import date
 
-from pydantic import TypeAdapter
-
-from thinkmate_core.domain.memory.items import AnyItem, Item
+from thinkmate_core.domain.memory.items import Item
 from thinkmate_core.domain.memory.yearly import CUES
-from thinkmate_core.store.archives.rows import all_items_of
+from thinkmate_core.store.archives.rows import ITEMS, all_items_of
 from thinkmate_core.store.db import Database, Document
 
 MOST_COMING = 300
-_ITEMS = TypeAdapter(list[AnyItem])
 _FIELDS = "id kind content description wording event_date significance created_at scope pinned"
 
 
@@ -39,4 +36,4 @@ async def shed(db: Database, owner_id: int, today: date, past: int) -> list[Item
         },
     ]
     (found,) = await db.archived_items.aggregate(pipeline).to_list(None)
-    return _ITEMS.validate_python([row["item"] for row in [*found["ahead"], *found["past"]]])
+    return ITEMS.validate_python([row["item"] for row in [*found["ahead"], *found["past"]]])

@@ -3,20 +3,19 @@
 from collections.abc import AsyncIterator, Collection, Sequence
 from datetime import date, datetime
 
-from pydantic import TypeAdapter
 from pymongo import ReplaceOne
 
 from thinkmate_core.domain.memory.bearing import CATEGORY_MARK, MOST_A_CUE
-from thinkmate_core.domain.memory.items import AnyItem, Item, Retired
+from thinkmate_core.domain.memory.items import Item, Retired
 from thinkmate_core.domain.memory.outline import describe
 from thinkmate_core.domain.privacy.erasure import Erasure
 from thinkmate_core.domain.text.words import words_in
 from thinkmate_core.domain.values import FORMAT_VERSION
 from thinkmate_core.store.archives import indexing
+from thinkmate_core.store.archives.rows import ITEMS
 from thinkmate_core.store.db import PAGE_ROWS, Database, Document
 
 AUTHORS = "item.authors"
-_ITEMS = TypeAdapter(list[AnyItem])
 _RETIRED = {"_id": 0} | dict.fromkeys(Retired.model_fields, 1)
 
 
@@ -121,7 +120,7 @@ async def shed_matching(
         {"$sort": {"_id": 1}},
     ]
     found = db.archived_items.aggregate(pipeline)
-    return {row["_id"]: _ITEMS.validate_python(row["items"]) async for row in found}
+    return {row["_id"]: ITEMS.validate_python(row["items"]) async for row in found}
 
 
 async def end_copies(db: Database, owner_id: int, gone: Retired) -> None:

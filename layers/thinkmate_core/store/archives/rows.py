@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Self
 
-from thinkmate_core.domain.memory.items import scope_of
+from pydantic import TypeAdapter
+
+from thinkmate_core.domain.memory.items import AnyItem, scope_of
 from thinkmate_core.domain.recall.rows import ItemRow, TurnRow
 from thinkmate_core.domain.text.words import Word
 from thinkmate_core.store.archives.indexing import Key, exact_keys, loose_keys
@@ -12,6 +14,7 @@ from thinkmate_core.store.db import Document
 
 SUPERSEDED = ("updated", "removed", "outdated")
 SOURCES = "item.source_message_ids"
+ITEMS = TypeAdapter(list[AnyItem])
 
 Stems = Mapping[Key, Sequence[str]]
 
