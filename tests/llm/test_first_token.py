@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.model import DOWN, delta, streaming
 from thinkmate_core.flows import model_calls
-from thinkmate_core.llm import first_token
+from thinkmate_core.llm import client, first_token
 
 OPENING = delta(role="assistant", content="")
 
@@ -83,3 +83,12 @@ def test_a_stream_that_has_begun_is_not_cut_off_to_leave_the_fallback_time(bot, 
     bot.model.script("reply", late(bot.model, "Well ", seconds=4.3))
 
     assert bot.say("hard") == ["Well worth the wait"]
+
+
+def test_a_stream_that_stalls_leaves_the_fallback_its_share(bot, monkeypatch):
+    monkeypatch.setattr(model_calls, "_time_for_a_call", lambda _: 6)
+    monkeypatch.setattr(client, "STALLED_SECS", 1)
+    bot.configure(LLM_FALLBACK_MODEL="spare")
+    bot.model.script("reply", streaming("Well ", bot.model.gate()))
+
+    assert bot.say("hard") == ["re: hard"]

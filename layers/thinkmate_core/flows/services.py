@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Buttons = Sequence[Sequence[Button]]
 Description = Literal["description", "short_description"]
 
-LARGE_MEDIA_AT_ONCE = 3
+LARGE_FILES_AT_ONCE = 3
 # The gateway gives up at 30 s, and its caller's retry would then overlap the attempt.
 GATEWAY_SECS = 25
 
@@ -57,14 +57,16 @@ class Crowd:
     seen: bool = False
     """Other chats are owed something too."""
     has_sent: bool = False
+    leases: set[str] = field(default_factory=set)
+    """The tokens of those that its tasks are working under."""
     send: asyncio.Lock = field(default_factory=asyncio.Lock)
     unawaited_send: asyncio.Lock = field(default_factory=asyncio.Lock)
     parsing: asyncio.Lock = field(default_factory=asyncio.Lock)
     """There is memory for one document or page, and its parser."""
-    large_media: asyncio.Semaphore = field(
-        default_factory=lambda: asyncio.Semaphore(LARGE_MEDIA_AT_ONCE)
+    large_files: asyncio.Semaphore = field(
+        default_factory=lambda: asyncio.Semaphore(LARGE_FILES_AT_ONCE)
     )
-    """Each is held in memory for as long as the model takes over it."""
+    """Recordings, pictures and links, which are in memory for as long as another server takes."""
 
 
 class Queue(Protocol):

@@ -36,6 +36,7 @@ from thinkmate_core.llm.transport import Refusal, post
 R = TypeVar("R")
 
 MEMORY_PATIENCE = 3
+STALLED_SECS = 10
 
 
 class ModelClient:
@@ -186,12 +187,13 @@ def _as_heard(request: Request[T], dialect: Dialect) -> Talk:
 
 
 def _lengthening(request: Request[T], limit: asyncio.Timeout, seconds: float) -> Request[T]:
-    """A stream that has begun gets all of `seconds`, as the fallback would have to start again."""
-    latest = asyncio.get_running_loop().time() + seconds
+    """A stream that flows gets all of `seconds`, as the fallback would have to start again."""
+    now = asyncio.get_running_loop().time
+    latest = now() + seconds
 
     def lengthen() -> None:
         if not limit.expired():
-            limit.reschedule(latest)
+            limit.reschedule(min(latest, max(limit.when() or 0, now() + STALLED_SECS)))
 
     return replace(request, talk=request.talk and replace(request.talk, on_token=lengthen))
 

@@ -22,14 +22,15 @@ _MATCHES: dict[Errand, Document] = {
 
 
 async def take(
-    store: Store, errand: Errand, lease: Lease, most_attempts: int, but: list[int]
+    store: Store, errand: Errand, lease: Lease, most_attempts: int, own: set[str]
 ) -> Versioned[Chat] | None:
     """The reply lease of the chat that has waited longest."""
     now = store.now()
     free = {
-        "_id": {"$nin": but},
         due.REPLIES.field: {"$lte": now},
         "reply_lease.until": {"$not": {"$gt": now}},
+        # After a stall its own leases have run out, and it would send their parts again.
+        "reply_lease.token": {"$nin": list(own)},
         "reply_attempts": {"$not": {"$gt": most_attempts}},
     }
     document = await store.db.chat_buffers.find_one_and_update(

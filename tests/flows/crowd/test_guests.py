@@ -180,6 +180,22 @@ def test_a_host_that_has_stalled_does_not_take_over_from_itself(bot):
     assert not bot.telegram.calls("deleteMessage")
 
 
+def test_a_host_answers_after_an_erasure_while_the_voided_call_hangs(bot):
+    bot.configure(
+        THINK_EARLY="off", REPLY_LEASE_SECS=600, LLM_TIMEOUT_SECS=90, STREAM_REPLIES="off"
+    )
+    bot.send("first")
+    finish = bot.held(Job(kind="reply", id=ILKA, crowded=True), "reply")
+    bot.send("/reset confirm")
+    asked_again = threading.Event()
+    bot.model.script("reply", lambda _: asked_again.set())
+    bot.send("second")
+    assert asked_again.wait(PATIENCE_SECS / 2)
+    finish()
+
+    assert bot.telegram.texts()[-1] == "re: second"
+
+
 def test_the_operator_is_told_how_many_guests_calls_failed(bot):
     channel = -1009
     bot.configure(LLM_MAX_RETRIES=0, MESSAGE_BATCH_DELAY_SECS=0, LOGS_CHANNEL_ID=channel)

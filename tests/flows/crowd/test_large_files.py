@@ -35,7 +35,7 @@ def test_a_slow_transcription_does_not_hold_up_another_persons_file(bot, kind):
 
 
 def test_a_recording_that_is_erased_while_it_waits_its_turn_is_not_opened(bot, monkeypatch):
-    monkeypatch.setattr(services, "LARGE_MEDIA_AT_ONCE", 1)
+    monkeypatch.setattr(services, "LARGE_FILES_AT_ONCE", 1)
     bot.send(**long_recording(bot, "hers"))
     finish = bot.held(HOST, "transcription")
     typed = noticing(bot, "sendChatAction", TOMAS)

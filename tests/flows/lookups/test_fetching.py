@@ -19,7 +19,7 @@ OURS = [ip_network("127.0.0.1/32")]
 
 
 def read(url, allowed=OURS, secs=60):
-    return asyncio.run(read_page([url], allowed, secs, 1000))
+    return asyncio.run(read_page([url], allowed, secs, 1000, asyncio.Lock()))
 
 
 def cause(*args, **options):

@@ -116,9 +116,13 @@ async def holding(
 ) -> AsyncIterator[Holder]:
     """A lease that has just been taken."""
     holder = Holder(services, stored, name, lease.token, _term(services, name))
-    async with beating(lambda: holder.change(lambda _: None), _term(services, name) / 3):
-        with suppress(LeaseLost):  # Whoever took or voided it has scheduled what is left.
-            yield holder
+    services.crowd.leases.add(lease.token)
+    try:
+        async with beating(lambda: holder.change(lambda _: None), _term(services, name) / 3):
+            with suppress(LeaseLost):  # Whoever took or voided it has scheduled what is left.
+                yield holder
+    finally:
+        services.crowd.leases.discard(lease.token)
 
 
 @asynccontextmanager

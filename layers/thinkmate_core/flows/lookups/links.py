@@ -25,10 +25,9 @@ async def read_link(
     address = await _known(services, asker, wanted, listed)
     if address is None:
         raise Denied("link_not_written")
+    allowed, secs = services.settings.link_allowed_networks, secs_for_a_lookup(services)
     try:
-        async with services.crowd.parsing:
-            allowed, secs = services.settings.link_allowed_networks, secs_for_a_lookup(services)
-            return await read_page(address.to_try(), allowed, secs, most_chars)
+        return await read_page(address.to_try(), allowed, secs, most_chars, services.crowd.parsing)
     except Unreadable as error:
         raise Denied(f"link_{error.cause}") from None
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from thinkmate_core.domain.changes.receipts import without_forgeries
 from thinkmate_core.errors import BadAnswer
 from thinkmate_core.flows import model_calls
-from thinkmate_core.flows.chat.lease import Holder
 from thinkmate_core.flows.replying import confirmed
 from thinkmate_core.flows.replying.preview import Preview
 from thinkmate_core.flows.tools.desk import Desk
@@ -19,9 +18,7 @@ from thinkmate_core.llm.talk import Answer, Step, Talk, Tool
 SECS_FOR_TWO_ROUNDS = 30
 
 
-async def converse(
-    desk: Desk, holder: Holder, tools: Sequence[Tool], fitting: Fitting, preview: Preview
-) -> Answer:
+async def converse(desk: Desk, tools: Sequence[Tool], fitting: Fitting, preview: Preview) -> Answer:
     """The answer has the last words that the model wrote, which a change may leave empty."""
     services, runner = desk.services, Runner(desk, tools)
     steps = confirmed.steps_of(desk)
@@ -51,7 +48,7 @@ async def converse(
             break
         preview.working(answer.calls[0].name)
         steps.append(Step(answer, await runner.run(answer.calls)))
-        await holder.refresh()  # What has been erased meanwhile must not go to the model again.
+        await desk.holder.refresh()  # What was erased meanwhile must not go to the model again.
     desk.had_a_refusal |= any(changes_something(call.name) for call in answer.calls)
     if not answer.reply and not has_something_to_show():
         raise BadAnswer("the model called tools to the end, and never answered")

@@ -54,7 +54,7 @@ async def draft_reply(services: Services, holder: Holder, batch: Batch, preview:
         view = None
     work_id = digest(chat.id, batch.entries[0].message_id)
     asker = Asker(last.sender_id, holder.stored, work_id, 0, last.topic_id, batch.entries)
-    desk = Desk(services, asker, person, view)
+    desk = Desk(services, holder, asker, person, view)
     tools = await offered_in(services, group=chat.is_group) if batch.addressed else []
     material = await _material(desk, chat, batch, owner, tools)
     fitting = Fitting(services.settings, material, services.clock.now())
@@ -64,7 +64,7 @@ async def draft_reply(services: Services, holder: Holder, batch: Batch, preview:
         services, fitting.harmless, asker.payers, first=first
     ):
         if batch.addressed:
-            said = await converse(desk, holder, tools, fitting, preview)
+            said = await converse(desk, tools, fitting, preview)
         else:
             said = await fitting.ask(
                 lambda messages: model_calls.complete(

@@ -9,7 +9,6 @@ import time
 from collections import Counter
 from collections.abc import Awaitable
 from contextlib import suppress
-from typing import NamedTuple
 
 from thinkmate_core.domain.chat.chat import Chat
 from thinkmate_core.domain.jobs import MAX_HOPS, Job
@@ -53,17 +52,10 @@ async def with_guests(services: Services, job: Job, work: Awaitable[None]) -> No
     own.result()
 
 
-class _Served(NamedTuple):
-    errand: Errand
-    chat_id: int | None
-    """None for an export or an import, which leaves its chat's replies to others."""
-
-
 class _Host:
     def __init__(self, services: Services, job: Job, own: asyncio.Future[None]) -> None:
         self._services, self._job = services, job
-        replies = job.kind in ("reply", "checkin")
-        self._running = {own: _Served("person", job.id if replies else None)}
+        self._running: dict[asyncio.Future[None], Errand] = {own: "person"}
         self._typed_at = time.monotonic() - TYPING_SECS
         # The last guest has time for a whole call, unless no invocation is that long.
         needed = services.settings.llm_timeout_secs + RESERVE_SECS + STAGGER_SECS * services.dice()
@@ -74,7 +66,7 @@ class _Host:
         pause = LONGEST_PAUSE_SECS  # Time for its own work to turn out to be none.
         while self._running:
             done, _ = await asyncio.wait(self._running, timeout=pause)
-            self._running = {t: served for t, served in self._running.items() if t not in done}
+            self._running = {t: errand for t, errand in self._running.items() if t not in done}
             before = len(self._running)
             # What it would have found has a job of its own.
             with self._services.tally.apart("looking for guests"), suppress(DatabaseError):
@@ -107,8 +99,7 @@ class _Host:
     def _has_room(self, errand: Errand) -> bool:
         """Reminders have places of their own, and retries may fill a quarter of the others."""
         settings = self._services.settings
-        running = Counter(served.errand for served in self._running.values())
-        most = settings.chats_per_worker
+        running, most = Counter(self._running.values()), settings.chats_per_worker
         # A retry may well hang again, and must not hold a worker that can take nobody else.
         if not self._is_open(settings.llm_timeout_secs if errand == "retry" else 0):
             return False
@@ -119,14 +110,11 @@ class _Host:
 
     async def _take_on(self, errand: Errand) -> None:
         while self._has_room(errand):
-            lease = new_lease(self._services, "reply")
-            # After a stall its own leases have run out, and it would send their parts again.
-            here = [served.chat_id for served in self._running.values() if served.chat_id]
-            stored = await waiting.take(self._services.store, errand, lease, MOST_DEATHS, here)
+            lease, own = new_lease(self._services, "reply"), self._services.crowd.leases
+            stored = await waiting.take(self._services.store, errand, lease, MOST_DEATHS, own)
             if stored is None:
                 return
-            guest = asyncio.create_task(self._serve(stored, lease))
-            self._running[guest] = _Served(errand, stored.value.id)
+            self._running[asyncio.create_task(self._serve(stored, lease))] = errand
 
     async def _serve(self, stored: Versioned[Chat], lease: Lease) -> None:
         services, job = self._services, Job(kind="reply", id=stored.value.id, hops=self._job.hops)

@@ -1,8 +1,7 @@
 """Turning what was sent with a message into words, before the message is answered."""
 
 import base64
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
 
 from thinkmate_core.domain.messages import formats
@@ -39,9 +38,9 @@ async def perceive(services: Services, holder: Holder, batch: Batch) -> Batch:
     """The batch with its media in words, less what has nothing to answer, or must wait."""
     for entry in batch.entries:
         if entry.owed == "addressed":
-            async with _room_for(services, holder, entry.media):
+            async with _room_for(services, entry.media):
                 await _open_own(services, holder, batch, entry)
-            async with _room_for(services, holder, entry.quote.media if entry.quote else None):
+            async with _room_for(services, entry.quote.media if entry.quote else None):
                 await _open_quoted(services, holder, batch, entry)
     left = Batch([entry for entry in holder.chat.answerable() if entry.message_id in batch.ids])
     if any(entry.media and entry.owed == "addressed" for entry in left.entries):
@@ -57,17 +56,11 @@ async def perceive(services: Services, holder: Holder, batch: Batch) -> Batch:
     return left
 
 
-@asynccontextmanager
-async def _room_for(services: Services, holder: Holder, media: Media | None) -> AsyncIterator[None]:
-    if media is None or (media.kind != "document" and 0 < media.size <= LARGE_BYTES):
-        yield
-        return
-    room = services.crowd.parsing if media.kind == "document" else services.crowd.large_media
-    must_wait = room.locked()
-    async with room:
-        if must_wait:  # It may have been erased meanwhile.
-            await holder.refresh()
-        yield
+def _room_for(services: Services, media: Media | None) -> AbstractAsyncContextManager[None]:
+    if media and media.kind == "document":
+        return services.crowd.parsing
+    is_small = media is None or 0 < media.size <= LARGE_BYTES
+    return nullcontext() if is_small else services.crowd.large_files
 
 
 async def _open_own(services: Services, holder: Holder, batch: Batch, entry: Entry) -> None:
@@ -98,6 +91,7 @@ async def _perceive(services: Services, holder: Holder, batch: Batch, media: Med
         data = await services.download(media.file_id)
         if refusal := refusal_of(media, len(data), services.occasion()):
             return refusal
+        await holder.refresh()  # It may have been erased while it waited, or was fetched.
         if media.kind == "speech":
             note = await _hear(services, media, data, payers)
         else:

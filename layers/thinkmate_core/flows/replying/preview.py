@@ -68,7 +68,7 @@ class Preview:
         while self._draft_id and not self._closed.is_set():
             text, wait = self._text(), float(FRAME_SECS)
             if text and (text != shown or time.monotonic() > at + REFRESH_SECS):
-                wanted = not shown or await self._is_wanted()
+                wanted = await self._is_wanted()
                 if self._closed.is_set():
                     return
                 if not wanted:

@@ -21,6 +21,7 @@ from thinkmate_core.domain.privacy.matches import Matches
 from thinkmate_core.domain.recall.hits import Hit
 from thinkmate_core.errors import Denied
 from thinkmate_core.flows.asker import Asker
+from thinkmate_core.flows.chat.lease import Holder
 from thinkmate_core.flows.services import Services
 
 MOST_CHANGES = 12
@@ -31,6 +32,7 @@ Result = dict[str, Any]
 @dataclass
 class Desk:
     services: Services
+    holder: Holder
     asker: Asker
     person: Profile
     """The asker's, as the turn found it."""

@@ -1,4 +1,7 @@
-"""The tools that bring in outside text: `read_link`, and those of MCP servers."""
+"""The tools that bring in outside text: `read_link`, and those of MCP servers.
+
+Each first makes sure of its lease, so that no other server gets words that have been erased.
+"""
 
 from typing import Any
 
@@ -18,12 +21,15 @@ WAITS = "not run yet: they must press the button under your reply. You get the r
 
 
 async def read_link(desk: Desk, given: Link) -> Result:
-    page = await links.read_link(desk.services, desk.asker, given.url, desk.links, TEXT_CHARS)
+    async with desk.services.crowd.large_files:
+        await desk.holder.refresh()
+        page = await links.read_link(desk.services, desk.asker, given.url, desk.links, TEXT_CHARS)
     desk.read_outside_text = True
     return {"id": given.url} | ({"title": page.title} if page.title else {}) | _outside(page.text)
 
 
 async def call_remote(desk: Desk, remote: Remote, arguments: dict[str, Any]) -> Result:
+    await desk.holder.refresh()
     result = await result_of(desk.services, remote, arguments)
     take_in(desk, result, held.shown(arguments))
     return result

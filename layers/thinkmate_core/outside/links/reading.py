@@ -22,12 +22,18 @@ class Page(NamedTuple):
 
 
 async def read_page(
-    urls: Sequence[str], allowed: Sequence[IPv4Network | IPv6Network], secs: float, most_chars: int
+    urls: Sequence[str],
+    allowed: Sequence[IPv4Network | IPv6Network],
+    secs: float,
+    most_chars: int,
+    parsing: asyncio.Lock,
 ) -> Page:
     """From the first of `urls` that can be reached, within `secs` in all. Or `Unreadable`."""
     try:
         async with asyncio.timeout(secs):
-            return await _text(await _first_reached(urls, allowed), secs, most_chars)
+            got = await _first_reached(urls, allowed)
+            async with parsing:
+                return await _text(got, secs, most_chars)
     except TimeoutError:
         raise Unreadable("too_slow") from None
 
