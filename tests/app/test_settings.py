@@ -146,6 +146,20 @@ def test_an_offer_is_agreed_to_only_with_every_choice_and_as_it_was_shown(bot, a
     assert app.request("DELETE", f"imports/{imported['id']}", by=TOMAS).status == 404
 
 
+@pytest.mark.parametrize("way", ["uploaded", "sent"])
+def test_a_yes_that_comes_again_after_the_import_is_no_error(bot, app, bucket, way):
+    export = chatgpt({"2024-03-01": "I keep bees"})
+    bucket.send(export) if way == "uploaded" else bot.send(**attached(bot, "chats.json", export))
+    bot.drain()
+    path = f"imports/{app.get('imports')['current']['id']}"
+    for _ in range(2):
+        assert app.request("POST", path, {}).status == 200
+        bot.drain()
+
+    assert len(app.get("imports")["imports"]) == 1
+    assert len([text for text in bot.telegram.texts() if text.startswith("Imported")]) == 1
+
+
 def test_the_page_may_post_to_the_bucket_and_nowhere_else(app, bucket):
     origin = app.send("POST", "uploads", {"size": 5})["url"].removesuffix(f"/{bucket.name}")
 

@@ -89,8 +89,11 @@ async def answer_offer(
 
 
 async def agree_to(services: Services, asker: Asker, offer_id: str, choices: Sequence[str]) -> None:
-    """For a door that asks everything on one screen."""
-    await examining.must_be_able(services, asker)
+    """For a door that asks everything on one screen, and asks again when its answer is lost."""
+    person = await examining.must_be_able(services, asker)
+    parcel = asker.chat.value.importing.parcel(offer_id)  # A backup leaves no other record.
+    if (parcel and parcel.succeeded) or person.find_import(offer_id):
+        return
     now = services.clock.now()
     agreeing = await asker.chat.change(lambda c: offers.agree(c.importing, offer_id, choices, now))
     if agreeing != "agreed":
