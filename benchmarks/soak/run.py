@@ -29,6 +29,7 @@ from benchmarks.soak.people.person import Person
 from benchmarks.soak.people.webhook import Webhook
 from benchmarks.soak.people.world import Group, Steps, Voice, World
 from tests.support.updates import Updates
+from tests.support.uploads import keys_in
 from thinkmate_core.flows.services import Clock
 from thinkmate_ops.embedded.s3 import running_bucket
 
@@ -100,8 +101,7 @@ def run(plan: Plan, log: Path) -> Evidence:
         sqs.lose_delayed_jobs()
         _settle(pool, mongo.soak)
         journal.logs_and_jobs = "\n".join([log.read_text(), *sqs.bodies])
-        left = boto3.client("s3").list_objects_v2(Bucket=bucket).get("Contents", [])
-        journal.left_in_the_bucket = [found["Key"] for found in left]
+        journal.left_in_the_bucket = keys_in(boto3.client("s3"), bucket)
         return Evidence.collect(journal, mongo.soak)
 
 

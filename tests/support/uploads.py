@@ -11,14 +11,20 @@ from thinkmate_core.store import chats
 from thinkmate_core.store.versioned import new_token
 
 
+def keys_in(s3, bucket):
+    return [found["Key"] for found in s3.list_objects_v2(Bucket=bucket).get("Contents", [])]
+
+
+def post_form(url, fields, data):
+    assert urllib3.request("POST", url, fields=fields | {"file": ("export", data)}).status == 204
+
+
 class Uploads:
     def __init__(self, bot, name):
         self._bot, self.name, self.s3 = bot, name, boto3.client("s3")
 
     def keys(self):
-        return [
-            found["Key"] for found in self.s3.list_objects_v2(Bucket=self.name).get("Contents", [])
-        ]
+        return keys_in(self.s3, self.name)
 
     def ask(self, use_case, *args, by=ILKA):
         async def run(services):
@@ -32,8 +38,7 @@ class Uploads:
         return self._bot.flow(run)
 
     def post(self, ticket, data):
-        fields = ticket.fields | {"file": ("export", data)}
-        assert urllib3.request("POST", ticket.url, fields=fields).status == 204
+        post_form(ticket.url, ticket.fields, data)
 
     def send(self, data, by=ILKA):
         """It leaves the job on its queue, and returns the parcel's id."""

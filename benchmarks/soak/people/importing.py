@@ -4,13 +4,12 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-import urllib3
-
 from benchmarks.soak.answers import Json
 from benchmarks.soak.journal import Export
 from benchmarks.soak.people import files
 from benchmarks.soak.people.world import Steps, Voice
 from tests.support.imports import chatgpt
+from tests.support.uploads import post_form
 
 IMPORTED_DAYS = 4
 LOOK_EVERY_SECS, READING_SECS = 1, 90
@@ -51,7 +50,7 @@ def _upload(voice: Voice, export: Export, data: bytes) -> Steps[Agree | None]:
     voice.did("uploaded an export")
     if not (ticket := _insist(voice, "POST", "uploads", size=len(data))):
         return None
-    urllib3.request("POST", ticket["url"], fields=ticket["fields"] | {"file": ("export", data)})
+    post_form(ticket["url"], ticket["fields"], data)
     _insist(voice, "POST", f"uploads/{ticket['id']}")
     stage = "reading"
     while stage == "reading" and time.time() < export.at + READING_SECS:
